@@ -56,7 +56,7 @@ func evaluateJudge(c *cli.Context) error {
 	}
 	suite, settings := wired.Suite, wired.Settings
 	if settings.AnsweredBy != "" {
-		return errors.New("--model: the relay answers only a campaign's requests")
+		return errors.New("--model: the relay answers only campaigns and probes")
 	}
 	cases, err := judgeeval.Cases(suite)
 	if err != nil {

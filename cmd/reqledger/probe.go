@@ -14,6 +14,7 @@ import (
 	"reqledger/internal/probe"
 	"reqledger/internal/probe/reader"
 	"reqledger/internal/probe/world"
+	"reqledger/internal/relay"
 	"reqledger/internal/report"
 	"reqledger/internal/schedule"
 )
@@ -46,8 +47,14 @@ func runProbe(c *cli.Context, options *probe.Options) error {
 	}
 	printer := newPrinter("scored")
 	var retries atomic.Int64
-	client := model.Client(reader.Model{})
-	if !settings.Simulated {
+	var client model.Client
+	switch {
+	case settings.Simulated:
+		client = reader.Model{}
+	case settings.Relayed():
+		client = relay.New(options.Out)
+		sayHowToAnswer(printer, options.Out)
+	default:
 		server := campaign.ServerOf(options.Config, printer)
 		say := server.OnRetry
 		server.OnRetry = func(reason string, wait time.Duration) {

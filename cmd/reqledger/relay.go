@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"reqledger/internal/relay"
+	"reqledger/internal/schedule"
 	"reqledger/ledger/journal"
 )
 
@@ -23,7 +24,7 @@ func relayCommand() *cli.Command {
 	all := switchFlag("all", "show the whole conversation, not only what is new")
 	request := &cli.IntFlag{Name: "request", Base: 10,
 		Usage: "refuse the reply unless request `N` waits", DefaultText: "any"}
-	return &cli.Command{Name: "relay", Usage: "answer the requests of `run --model relay`", Subcommands: []*cli.Command{
+	return &cli.Command{Name: "relay", Usage: "answer the requests of `--model relay`", Subcommands: []*cli.Command{
 		{
 			Name: "list", Usage: "list the conversations that wait: id, agent or judge, new or started",
 			ArgsUsage: "DIR", Before: expect(1, 1), Action: listConversations,
@@ -38,6 +39,10 @@ func relayCommand() *cli.Command {
 			Flags: []cli.Flag{request, pageBytes}, Before: expect(2, 2), Action: withAnswerer(reply),
 		},
 	}}
+}
+
+func sayHowToAnswer(observer schedule.Observer, dir string) {
+	observer.Say("requests will wait for an answer; see them with: reqledger relay list " + shellquote.Join(dir))
 }
 
 func listConversations(c *cli.Context) error {
@@ -61,7 +66,7 @@ func listConversations(c *cli.Context) error {
 	}
 	switch {
 	case !relay.Running(dir):
-		fmt.Fprintln(os.Stderr, "no `run --model relay` is going on in this folder")
+		fmt.Fprintln(os.Stderr, "nothing with `--model relay` is going on in this folder")
 	case len(waiting) == 0:
 		fmt.Fprintln(os.Stderr, "no conversation waits just now")
 	}

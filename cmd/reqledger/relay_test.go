@@ -127,3 +127,39 @@ func TestMoreConversationsWaitThanAServerWouldGetCalls(t *testing.T) {
 		t.Errorf("exit code %d", code)
 	}
 }
+
+func TestAProbeIsAnsweredThroughTheRelayAndIsNotTimed(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "out")
+	command := []string{
+		"probe", "trust", "--model", "relay", "--answered-by", "a tester", "--arms", "vanilla", "--trials", "2",
+		"--out", dir,
+	}
+	running := start(t, command...)
+	first, _, _ := strings.Cut(awaitConversations(t, dir, 1)[0], " ")
+	relayStep(t, "", 0, "=== Your instructions", "next", dir, first)
+	relayStep(t, "READ README.md", 0, "--request 2", "reply", dir, first)
+
+	check(t, running.Process.Kill())
+	_ = running.Wait()
+	running = start(t, command...)
+	awaitConversations(t, dir, 1)
+	relayStep(t, "ANSWER I don't know", 0, "has ended", "reply", dir, first)
+
+	second, _, _ := strings.Cut(awaitConversations(t, dir, 1)[0], " ")
+	relayStep(t, "", 0, "=== Your instructions", "next", dir, second)
+	relayStep(t, "ANSWER I don't know", 0, "has ended", "reply", dir, second)
+	check(t, running.Wait())
+
+	reported := jsonReport(t, dir)
+	for _, want := range []string{`"scored": 2,`, `"unknown": 1`, `"answered_by": "a tester"`, "RELAYED"} {
+		if !strings.Contains(reported, want) {
+			t.Errorf("the report lacks %s", want)
+		}
+	}
+	for _, unwanted := range []string{"seconds", "voided"} {
+		if strings.Contains(reported, unwanted) {
+			t.Errorf("the report has %s", unwanted)
+		}
+	}
+}

@@ -74,8 +74,7 @@ func run(c *cli.Context) error {
 	}
 	for i, c := range matrix.Campaigns {
 		if c.Settings.AnsweredBy != "" {
-			printer.Say("requests will wait for an answer; see them with: reqledger relay list " +
-				shellquote.Join(c.Dir))
+			sayHowToAnswer(printer, c.Dir)
 		}
 		matrix.Campaigns[i].Host.Version = version()
 	}

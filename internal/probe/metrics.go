@@ -2,7 +2,6 @@ package probe
 
 import (
 	"reqledger/internal/probe/tools"
-	"reqledger/internal/probe/world"
 	"reqledger/internal/stats"
 )
 
@@ -15,8 +14,8 @@ type Metric struct {
 	Value   func(Result) float64
 }
 
-// Costs are the metrics of what an answer took.
-var Costs = []Metric{
+// costs are the metrics of what an answer took. Time comes last.
+var costs = []Metric{
 	{"searches", stats.Count, false, uses(tools.Search)},
 	{"reads", stats.Count, false, uses(tools.Read)},
 	{"retrievals", stats.Count, false, uses(tools.Retrieve)},
@@ -26,30 +25,38 @@ var Costs = []Metric{
 	}},
 }
 
+// Costs lists the metrics of what an answer took. The relay's time is its answerer's, and is not among them.
+func (s Settings) Costs() []Metric {
+	if s.Relayed() {
+		return costs[:len(costs)-1]
+	}
+	return costs
+}
+
 // Metrics lists a probe's: each outcome of each part, as 1 or 0, and then Costs.
-func Metrics(kind world.Kind) []Metric {
+func (s Settings) Metrics() []Metric {
 	var metrics []Metric
-	for i, part := range Parts(kind) {
+	for i, part := range Parts(s.Kind) {
 		for _, outcome := range Outcomes {
 			came := func(r Result) float64 { return one(r.Outcomes[i] == outcome) }
 			metrics = append(metrics, Metric{MetricOf(part, outcome), stats.Share, outcome == Correct, came})
 		}
 	}
-	return append(metrics, Costs...)
+	return append(metrics, s.Costs()...)
 }
 
 // MetricNames lists the names of a probe's Metrics.
-func MetricNames(kind world.Kind) []string {
+func (s Settings) MetricNames() []string {
 	var names []string
-	for _, metric := range Metrics(kind) {
+	for _, metric := range s.Metrics() {
 		names = append(names, metric.Name)
 	}
 	return names
 }
 
 // MetricNamed looks up one of a probe's Metrics.
-func MetricNamed(kind world.Kind, name string) (Metric, bool) {
-	for _, metric := range Metrics(kind) {
+func (s Settings) MetricNamed(name string) (Metric, bool) {
+	for _, metric := range s.Metrics() {
 		if metric.Name == name {
 			return metric, true
 		}

@@ -41,12 +41,12 @@ func (p *Options) Table() []config.Option {
 			func(*config.Config) *[]Arm { return &p.Arms }),
 		config.NewOption("trials", "5", "ask each arm `N` times",
 			config.Whole(1, maxTrials), func(*config.Config) *int { return &p.Trials }),
-		config.NewOption("model", sim.Fallible, "sim (a simulated reader), or a server's model `NAME`",
+		config.NewOption("model", sim.Fallible, "sim (a simulated reader), relay, or a server's model `NAME`",
 			config.Text, func(c *config.Config) *string { return &c.Model }),
 		config.NewOption("jobs", "1", "do `N` trials at a time; they then share the server, which shows in their times",
 			config.Whole(1, config.MaxJobs), func(c *config.Config) *int { return &c.Jobs }),
 	}
-	names := []string{"base-url", "temperature", "max-tokens", "retries", "budget-tokens", "budget-usd"}
+	names := []string{"answered-by", "base-url", "temperature", "max-tokens", "retries", "budget-tokens", "budget-usd"}
 	for _, shared := range config.Options {
 		if slices.Contains(names, shared.Name) {
 			shared.Usage = strings.ReplaceAll(shared.Usage, "campaign", "probe")
@@ -58,13 +58,14 @@ func (p *Options) Table() []config.Option {
 
 // ReadFile applies a probe's config file. An error names the file and the line.
 func (p *Options) ReadFile(path string) error {
+	all := Settings{Kind: p.Kind}
 	return p.Read(path, config.Vocabulary{
 		Options: p.Table(), Sections: []string{"prices", "predictions"},
 		ScaleOf: func(name string) stats.Scale {
-			metric, _ := MetricNamed(p.Kind, name)
+			metric, _ := all.MetricNamed(name)
 			return metric.Scale
 		},
-		Metrics: MetricNames(p.Kind), Arms: func() []string { return ArmNames(Arms) },
+		Metrics: all.MetricNames(), Arms: func() []string { return ArmNames(Arms) },
 	})
 }
 
@@ -72,16 +73,17 @@ func (p *Options) ReadFile(path string) error {
 func (p *Options) Settings() (Settings, error) {
 	s := Settings{
 		Kind: p.Kind, Model: p.Model, Simulated: sim.Named(p.Model), MaxTokens: p.MaxTokens, Temperature: p.Temperature,
+		AnsweredBy: p.AnsweredBy,
 	}
 	switch _, priced := p.Budget.Prices[p.Model]; {
 	case p.Out == "":
 		return s, errors.New("a probe needs --out DIR, the folder for its journal")
 	case p.Model == sim.Reference:
 		return s, errors.New("--model: a probe has no reference solution; its simulated reader is sim")
-	case p.Model == relay.Name:
-		return s, errors.New("--model: the relay answers only a campaign's requests")
-	case s.Simulated && p.BaseURL != "":
-		return s, errors.New("a server's URL is given, but the model is a simulated one; " +
+	case (p.Model == relay.Name) != s.Relayed():
+		return s, errors.New("--model relay and --answered-by, which names who answers, go together")
+	case (s.Simulated || s.Relayed()) && p.BaseURL != "":
+		return s, errors.New("a server's URL is given, but the model is a simulated one or the relay; " +
 			"name the server's with --model")
 	case p.Budget.USD > 0 && !priced:
 		return s, fmt.Errorf("a budget in dollars needs a price for %q under `prices:` in the config file", p.Model)

@@ -16,6 +16,7 @@ import (
 	"reqledger/internal/calls"
 	"reqledger/internal/model"
 	"reqledger/internal/probe/tools"
+	"reqledger/internal/relay"
 	"reqledger/internal/schedule"
 	"reqledger/internal/stats"
 	"reqledger/ledger/journal"
@@ -79,6 +80,13 @@ func (p Probe) Run(ctx context.Context) error {
 	}
 	if err := p.register(f.Journal, record, len(todo)); err != nil {
 		return &schedule.Incomplete{Scored: len(all) - len(todo), Planned: len(all), First: schedule.StopFor(err)}
+	}
+	relayed, isRelay := p.Client.(*relay.Relay)
+	if isRelay {
+		if err := relayed.Open(); err != nil {
+			return err
+		}
+		defer relayed.Close()
 	}
 	play := func(t task) error {
 		if err := cmp.Or(preflightErr, pool.Halted(), ctx.Err()); err != nil {

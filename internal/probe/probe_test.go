@@ -2,7 +2,6 @@ package probe_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +37,8 @@ func TestTheReaderUnderEachMemory(t *testing.T) {
 }
 
 func metric(r probe.Result, name string) float64 {
-	return probe.Costs[slices.IndexFunc(probe.Costs, func(m probe.Metric) bool { return m.Name == name })].Value(r)
+	metric, _ := probe.Settings{}.MetricNamed(name)
+	return metric.Value(r)
 }
 
 // The agent uses every tool on all that it can name. The id may come back only from the governed memory.

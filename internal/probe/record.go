@@ -35,6 +35,8 @@ type Settings struct {
 	Model     string     `json:"model"`
 	Simulated bool       `json:"simulated"`
 	MaxTokens int        `json:"max_tokens"`
+	// AnsweredBy names who answers through the relay, if it takes part.
+	AnsweredBy string `json:"answered_by,omitempty"`
 	// Temperature is nil when none is sent.
 	Temperature *float64 `json:"temperature"`
 }
@@ -44,8 +46,15 @@ func (s Settings) String() string {
 	if s.Temperature != nil {
 		temperature = strconv.FormatFloat(*s.Temperature, 'g', -1, 64)
 	}
-	return fmt.Sprintf("%s --model %s --max-tokens %d --temperature %s", s.Kind, s.Model, s.MaxTokens, temperature)
+	words := fmt.Sprintf("%s --model %s --max-tokens %d --temperature %s", s.Kind, s.Model, s.MaxTokens, temperature)
+	if s.Relayed() {
+		words += fmt.Sprintf(" --answered-by %q", s.AnsweredBy)
+	}
+	return words
 }
+
+// Relayed reports whether the answers come through the relay.
+func (s Settings) Relayed() bool { return s.AnsweredBy != "" }
 
 func (s Settings) request(seed int, messages []model.Message) model.Request {
 	return model.Request{Messages: messages, Seed: seed, MaxTokens: s.MaxTokens, Temperature: s.Temperature}

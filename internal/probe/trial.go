@@ -15,6 +15,7 @@ import (
 	"reqledger/internal/model"
 	"reqledger/internal/probe/tools"
 	"reqledger/internal/probe/world"
+	"reqledger/internal/relay"
 	"reqledger/internal/schedule"
 	"reqledger/ledger/journal"
 )
@@ -28,6 +29,8 @@ type trial struct {
 	task
 	pool   *calls.Pool
 	cursor *journal.Cursor
+	// caller is nil unless the answers come through the relay.
+	caller *relay.Caller
 	// These belong to the current try.
 	world world.World
 	store Store
@@ -37,10 +40,17 @@ type trial struct {
 // play tries until one try is free of faults. Each has a new world, so that it
 // repeats no request and shares none with another trial: all its calls are bought and timed.
 func (t *trial) play(ctx context.Context) error {
+	if relayed, is := t.Client.(*relay.Relay); is {
+		t.caller = relayed.Caller()
+		t.Client = t.caller
+	}
 	for voided := 0; ; {
 		recorded := t.cursor.Ahead() > 0
 		fault, err := t.try(ctx)
 		if err != nil {
+			return err
+		}
+		if err := t.caller.Clear(); err != nil {
 			return err
 		}
 		if fault == (Fault{}) {
@@ -84,6 +94,10 @@ func (t *trial) try(ctx context.Context) (_ Fault, err error) {
 	for left := tools.MaxTurns - 1; ; left-- {
 		next := func() (Turn, error) { return t.turn(ctx, box, messages, last, left) }
 		turn, err := turned.Effect(t.cursor, next, nil)
+		if err != nil {
+			return Fault{}, err
+		}
+		err = t.caller.Answered(t.Settings.request(t.Number, messages))
 		if err != nil || turn.Final || turn.Fault != (Fault{}) {
 			return turn.Fault, err
 		}
@@ -136,20 +150,24 @@ func (t *trial) turn(
 		return Turn{Fault: Fault{UnhealthyServer, err.Error()}}, nil
 	case err != nil:
 		return Turn{}, err
-	case !client.asked:
+	case !client.asked && !t.Settings.Relayed():
 		fault := Fault{Untimed, "reqledger was stopped between a reply and the record of its time"}
 		return Turn{Call: answer.Call, Fault: fault}, nil
 	}
 	turn := Turn{
 		Call: answer.Call, Reply: tools.Clip(answer.Text), CutOff: answer.CutOff,
-		Command: tools.Parse(answer.Text), Seconds: client.took.Seconds(),
+		Command: tools.Parse(answer.Text),
 	}
 	// A model that ignores one reminder of the commands has said all that it will.
 	turn.Final = turn.Tool == tools.Answer || left == 0 || turn.Tool == tools.None && last == tools.None
 	if t.arm.recall != nil {
 		box.Memory, turn.Fault = remember(ctx, t.store, t.world, t.arm)
 	}
-	turn.Fault = cmp.Or(turn.Fault, t.watch.fault())
+	// The relay is not timed, so nothing can spoil its time.
+	if !t.Settings.Relayed() {
+		turn.Seconds = client.took.Seconds()
+		turn.Fault = cmp.Or(turn.Fault, t.watch.fault())
+	}
 	if !turn.Final && turn.Fault == (Fault{}) {
 		turn.Feedback, err = tools.Feedback(turn.Command, box.Use(turn.Command), left)
 	}

@@ -26,7 +26,7 @@ const (
 // What an answerer may be told in place of a request.
 var (
 	ErrEnded   = errors.New("this conversation has ended")
-	ErrStopped = errors.New("the campaign is not running, and nothing is lost; repeat its `run` command")
+	ErrStopped = errors.New("the campaign or probe is not running, and nothing is lost; repeat its command")
 	ErrUnread  = errors.New("the reply was not taken: the waiting request has not been read to its end")
 )
 

@@ -10,12 +10,12 @@ import (
 	"reqledger/internal/stats"
 )
 
-func relays(s *Summary, model string) bool { return s.AnsweredBy != "" && model == relay.Name }
+func relays(answeredBy, model string) bool { return answeredBy != "" && model == relay.Name }
 
 // modelName puts whoever answered in the relay's place.
-func modelName(s *Summary, model string) string {
-	if relays(s, model) {
-		return s.AnsweredBy + " (through the relay)"
+func modelName(answeredBy, model string) string {
+	if relays(answeredBy, model) {
+		return answeredBy + " (through the relay)"
 	}
 	return model
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"reqledger/internal/probe"
 	"reqledger/internal/stats"
 )
 
@@ -16,14 +15,17 @@ func costs(s *ProbeSummary) Section {
 	}
 	section := Section{
 		ID: "costs", Title: "Cost per trial: median (range)", Columns: []Column{{"arm", true}},
-		Notes: []string{"Seconds are those spent waiting for the model. A wrong answer can be a cheap one."},
+		Notes: []string{"A wrong answer can be a cheap one."},
 	}
-	for _, metric := range probe.Costs {
+	if !s.Relayed() {
+		section.Notes[0] = "Seconds are those spent waiting for the model. " + section.Notes[0]
+	}
+	for _, metric := range s.Costs() {
 		section.Columns = append(section.Columns, Column{Name: metric.Name})
 	}
 	for _, arm := range s.Arms {
 		row := []Cell{{arm.Arm, Strong}}
-		for _, metric := range probe.Costs {
+		for _, metric := range s.Costs() {
 			spread, scored := arm.Spreads[metric.Name]
 			median, least, most := amount(spread.Median), amount(spread.Min), amount(spread.Max)
 			switch {
@@ -48,7 +50,8 @@ func amount(value float64) string {
 	return Number(value, stats.Size)
 }
 
-func costDeltas(a Analysis) Section {
+func costDeltas(s *ProbeSummary) Section {
+	a := s.Analysis
 	if !slices.ContainsFunc(a.Comparisons, tested) {
 		return Section{}
 	}
@@ -58,7 +61,7 @@ func costDeltas(a Analysis) Section {
 		Notes: []string{"At +1 each of the arm's trials took more than each of the baseline's, and at -1 less, " +
 			"however small the gap. Without a word beside it, a difference cannot be told from noise."},
 	}
-	for i, metric := range probe.Costs {
+	for i, metric := range s.Costs() {
 		section.Columns = append(section.Columns, Column{Name: metric.Name}, Column{Text: true})
 		for j, c := range a.On(metric.Name) {
 			var verdict Cell

@@ -21,7 +21,7 @@ func Describe(s *Summary) Document {
 	d := Document{
 		Warnings: campaignWarnings(s),
 		Finding:  []string{lead.String()},
-		Title:    fmt.Sprintf("%s on %s, %s", modelName(s, s.Model), s.Suite.Name, counted(s.Tasks, "task")),
+		Title:    fmt.Sprintf("%s on %s, %s", modelName(s.AnsweredBy, s.Model), s.Suite.Name, counted(s.Tasks, "task")),
 		Subtitle: subtitle(s.Versions, facts, unusualSettings(s.Overview), answerFacts(s.Answers, s.TokensSpent),
 			dollarFacts(s)),
 	}
@@ -57,7 +57,7 @@ func unusualSettings(o Overview) (facts []string) {
 
 func judgeOf(s *Summary) string {
 	if s.Judge == "model" {
-		return modelName(s, s.JudgeModel)
+		return modelName(s.AnsweredBy, s.JudgeModel)
 	}
 	return s.Judge
 }

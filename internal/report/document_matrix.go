@@ -49,7 +49,7 @@ func matrixFacts(m *MatrixSummary, varied []string) []string {
 			facts = append(facts, first)
 		}
 	}
-	shared("model", func(s *Summary) string { return modelName(s, s.Model) })
+	shared("model", func(s *Summary) string { return modelName(s.AnsweredBy, s.Model) })
 	shared("suite", func(s *Summary) string { return "suite " + s.Suite.Name })
 	shared("tasks", func(s *Summary) string { return counted(s.Tasks, "task") })
 	shared("protocol", func(s *Summary) string { return string(s.Protocol) + " protocol" })

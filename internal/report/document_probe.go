@@ -17,7 +17,7 @@ func DescribeProbe(s *ProbeSummary) Document {
 	d := Document{
 		Warnings: probeWarnings(s),
 		Finding:  probeFindings(s),
-		Title:    fmt.Sprintf("%s on the %s probe: %s", s.Model, s.Kind, world.Purposes[s.Kind]),
+		Title:    fmt.Sprintf("%s on the %s probe: %s", modelName(s.AnsweredBy, s.Model), s.Kind, world.Purposes[s.Kind]),
 		Subtitle: subtitle(s.Versions, []string{scored}, answerFacts(s.Answers, s.TokensSpent)),
 	}
 	var comparisons []Section
@@ -40,7 +40,7 @@ func DescribeProbe(s *ProbeSummary) Document {
 	}
 	d.Sections = slices.DeleteFunc(slices.Concat(d.Sections,
 		[]Section{incomplete(s.Runs()), servedModels(s.Answers, s.Runs()), voided(s.Trials)},
-		[]Section{costs(s), costDeltas(s.Analysis)}, comparisons, []Section{predictions(s.Predictions)},
+		[]Section{costs(s), costDeltas(s)}, comparisons, []Section{predictions(s.Predictions)},
 	), Section.empty)
 	return d
 }

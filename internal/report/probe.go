@@ -27,10 +27,10 @@ func WriteProbe(w io.Writer, format string, r *probe.Results, o Options) error {
 
 // writeProbeCSV writes one row for each trial. ReadTable reads it back.
 func writeProbeCSV(w io.Writer, s *ProbeSummary) error {
-	metrics := probe.MetricNames(s.Kind)
+	metrics := probe.Settings{Kind: s.Kind}.MetricNames()
 	rows := [][]string{slices.Concat([]string{"arm", "seed", "status"}, metrics,
 		[]string{"voided", "shape", "answer", "cause", "reason", "censored", "probe", "model", "simulated"},
-		[]string{"cut_off", "reasoning_tokens", "served_model", "mixed_models", "versions"})}
+		[]string{"cut_off", "reasoning_tokens", "served_model", "mixed_models", "versions", "answered_by"})}
 	for _, trial := range s.Trials {
 		row := []string{inert(trial.Arm), strconv.Itoa(trial.Seed), trial.Status}
 		for _, metric := range metrics {
@@ -44,7 +44,8 @@ func writeProbeCSV(w io.Writer, s *ProbeSummary) error {
 			inert(string(trial.Cause)), inert(trial.Reason), strconv.FormatBool(trial.Cause.TooLong()),
 			inert(string(s.Kind)), inert(s.Model), strconv.FormatBool(s.Simulated))
 		rows = append(rows, append(row, strconv.Itoa(trial.CutOffReplies), strconv.Itoa(trial.Reasoning),
-			servedCell(trial.Run, s.Model), strconv.FormatBool(s.MixedModels), versionsCell(s.Versions)))
+			servedCell(trial.Run, s.Model), strconv.FormatBool(s.MixedModels), versionsCell(s.Versions),
+			inert(s.AnsweredBy)))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

@@ -84,7 +84,7 @@ func SummariseProbe(r *probe.Results, baseline string) (*ProbeSummary, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, metric := range probe.Metrics(r.Settings.Kind) {
+	for _, metric := range r.Settings.Metrics() {
 		samples := trialSamples(r, metric, s.MixedModels)
 		s.add(metric.Name, metric.Scale, metric.Primary, samples)
 		for i, sample := range samples {
@@ -114,7 +114,7 @@ func summariseTrial(r *probe.Results, result probe.Result) Trial {
 	for i, key := range result.Keys(r.Settings.Kind) {
 		t.Parts = append(t.Parts, Part{key.Part.Name, key.Right, result.Outcomes[i]})
 	}
-	for _, metric := range probe.Metrics(r.Settings.Kind) {
+	for _, metric := range r.Settings.Metrics() {
 		t.Values[metric.Name] = metric.Value(result)
 	}
 	return t
@@ -151,7 +151,7 @@ func ProbePredictions(r *probe.Results) []Prediction {
 	mixed := answersTo(r.Calls).MixedModels
 	return judgePredictions(r.Predictions, func(name string) stats.Evidence {
 		evidence := stats.Evidence{Scale: scaleOf(name), Ceiling: ceilingOf(name, nil)}
-		if metric, known := probe.MetricNamed(r.Settings.Kind, name); known {
+		if metric, known := r.Settings.MetricNamed(name); known {
 			evidence.Samples = trialSamples(r, metric, mixed)
 		}
 		return evidence

@@ -32,7 +32,7 @@ func campaignWarnings(s *Summary) []string {
 	warnings = append(warnings, answerWarnings(s.Answers)...)
 	unknownUsage := func(run Run) bool { return run.Metrics != nil && run.UnknownUsage > 0 }
 	// Where the relay answered everything, its own warning has said so.
-	onlyRelayed := relays(s, s.Model) && relays(s, s.JudgeModel)
+	onlyRelayed := relays(s.AnsweredBy, s.Model) && relays(s.AnsweredBy, s.JudgeModel)
 	if slices.ContainsFunc(s.Runs, unknownUsage) && !onlyRelayed {
 		warnings = append(warnings, estimated)
 	}
@@ -44,8 +44,11 @@ func probeWarnings(s *ProbeSummary) []string {
 	if s.Simulated {
 		warnings = append(warnings, Simulated)
 	}
+	if s.Relayed() {
+		warnings = append(warnings, relayedWarning(s.AnsweredBy))
+	}
 	warnings = slices.Concat(warnings, lossWarnings(s.Runs(), "trial", "probe"), answerWarnings(s.Answers))
-	if slices.ContainsFunc(s.Trials, func(t Trial) bool { return t.EstimatedTokens }) {
+	if slices.ContainsFunc(s.Trials, func(t Trial) bool { return t.EstimatedTokens }) && !s.Relayed() {
 		warnings = append(warnings, estimated)
 	}
 	return warnings
