@@ -2,6 +2,9 @@
 //% if 18
 const accounts = require("../lib/accounts");
 //% end
+//% if 49
+const orders = require("../lib/orders");
+//% end
 //% if 16
 const policy = require("../lib/policy");
 //% end
@@ -20,6 +23,11 @@ module.exports = ({ args, db, print }) => {
 //% end
 //% if 18
   print(`balance: ${show.money(accounts.balance(db, customer))}`);
+//% end
+//% if 49
+  const open = records.all(db, "SO").filter((order) => order.customer === customer.code && order.status === "open");
+  print(`limit: ${show.optional(customer.limit && show.money(customer.limit))}`);
+  print(`on order: ${show.money(orders.net(open.flatMap((order) => order.lines)))}`);
 //% end
 };
 //% end

@@ -14,6 +14,12 @@ module.exports = ({ options, db, print }) => {
     const { code } = records.customer(db, options.customer);
     found = found.filter((order) => order.customer === code);
   }
+//% if 48
+  if (options.deliver) found = found.filter((order) => order.deliver);
+//% end
+//% if 53
+  if (options.rep) found = found.filter((order) => order.rep === typed.text(options.rep, "a rep"));
+//% end
   const row = (order) => [order.number, order.customer, order.status, show.money(orders.net(order.lines))];
   show.list(print, found.map(row));
 };

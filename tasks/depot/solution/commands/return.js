@@ -22,6 +22,9 @@ module.exports = (context) => {
   });
   const total = accounts.gross(lines, accounts.credited);
   const credit = records.issue(db, "CN", { customer: order.customer, date: today, total });
+//% if 49
+  invoice.credited = (invoice.credited ?? 0) + total;
+//% end
   print(`credit ${credit.number} for ${show.money(total)}`);
 };
 //% end

@@ -25,5 +25,8 @@ module.exports = ({ args, db, print }) => {
   print(`tax: ${vat(20)}`);
 //% end
   print(`total: ${show.money(invoice.total)}`);
+//% if 49
+  print(`credited: ${show.money(invoice.credited ?? 0)}`);
+//% end
 };
 //% end

@@ -16,6 +16,9 @@ module.exports = ({ args, db, print }) => {
 //% if 7
   if (order.reason) print(`reason: ${order.reason}`);
 //% end
+//% if 53
+  print(`rep: ${show.optional(order.rep)}`);
+//% end
   for (const line of show.sorted(lines)) print(...orders.row(line));
   print(`net: ${show.money(orders.net(lines))}`);
 //% if 26

@@ -1,4 +1,7 @@
 const records = require("../lib/records");
+//% if 51
+const show = require("../lib/show");
+//% end
 const stock = require("../lib/stock");
 
 module.exports = ({ args, db, print }) => {
@@ -20,5 +23,8 @@ module.exports = ({ args, db, print }) => {
 //% end
 //% if 35
   print(`pack: ${item.pack ?? 1}`);
+//% end
+//% if 51
+  print(`minimum: ${show.optional(item.minimum)}`);
 //% end
 };

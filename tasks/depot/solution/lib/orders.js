@@ -38,6 +38,9 @@ exports.take = ({ options, db, today, print }, customer, lines, deliver) => {
 //% if 14 && !reference_dropped
   if (options.ref) order.ref = typed.text(options.ref, "a reference");
 //% end
+//% if 53
+  if (options.rep) order.rep = typed.text(options.rep, "a rep");
+//% end
   print(`order ${order.number}`);
   return order;
 };
