@@ -73,15 +73,18 @@ func run(c *cli.Context) error {
 		return dryRun(c.Context, matrix)
 	}
 	for i, c := range matrix.Campaigns {
-		if c.Settings.AnsweredBy != "" {
+		if c.Settings.AnsweredBy != "" && !c.Settings.Recorded {
 			sayHowToAnswer(printer, c.Dir)
 		}
 		matrix.Campaigns[i].Host.Version = version()
 	}
 	err = matrix.Run(c.Context)
 	if bought := printer.Bought(); bought != "" {
-		printer.Say(fmt.Sprintf("bought so far: %s%s; the results: reqledger report %s",
-			bought, tokensLabel(matrix), shellquote.Join(options.Out)))
+		cost := "bought so far: " + bought + tokensLabel(matrix)
+		if options.Replies != "" {
+			cost = "the replies were recorded, and nothing was bought"
+		}
+		printer.Say(cost + "; the results: reqledger report " + shellquote.Join(options.Out))
 	}
 	if exitCode(err) == exitIncomplete {
 		return fmt.Errorf("%w; the same command goes on from here", err)

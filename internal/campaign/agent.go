@@ -32,10 +32,14 @@ func hiddenFolders(options config.Config) []string {
 	if options.Hidden != nil {
 		return options.Hidden
 	}
-	if tasks.IsBuiltIn(options.Suite) {
-		return []string{options.Out}
+	hidden := []string{options.Out}
+	if !tasks.IsBuiltIn(options.Suite) {
+		hidden = append(hidden, options.Suite)
 	}
-	return []string{options.Out, options.Suite}
+	if options.Replies != "" {
+		hidden = append(hidden, options.Replies)
+	}
+	return hidden
 }
 
 // withAgentVersion adds to a host's runtime the version of an outside agent that tells it, and the hosts

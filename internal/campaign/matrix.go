@@ -95,7 +95,9 @@ func (m Matrix) play(ctx context.Context, recordConditions func() error) error {
 		left += len(one.todo)
 		plans = append(append(plans, c.Plan), one.folder.record.Plans...)
 	}
-	if advice := m.design(plans).TooFewSeeds(); advice != "" && left > 0 {
+	// A recording has no more seeds to give.
+	canAddSeeds := left > 0 && !m.Campaigns[0].Settings.Recorded
+	if advice := m.design(plans).TooFewSeeds(); advice != "" && canAddSeeds {
 		m.Observer.Say(advice)
 	}
 	for _, one := range all {

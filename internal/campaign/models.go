@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"reqledger/internal/calls"
 	"reqledger/internal/config"
 	"reqledger/internal/experiment"
 	"reqledger/internal/model"
@@ -33,6 +34,9 @@ func ServerOf(options config.Config, observer schedule.Observer) model.Config {
 func (c *Campaign) connectModels(
 	options config.Config, settings experiment.Settings, suite *tasks.Suite, observer schedule.Observer,
 ) (agent, judge model.Client, err error) {
+	if settings.Recorded {
+		return recordedModels(options.Replies, settings)
+	}
 	outside, err := findAgent(options, suite)
 	if err != nil {
 		return nil, nil, err
@@ -106,4 +110,15 @@ func (c *Campaign) connectModels(
 	}
 	judge, err = connect(judgeServer)
 	return agent, judge, err
+}
+
+// recordedModels returns clients that answer as the agent and the judge of the campaign in dir did.
+func recordedModels(dir string, settings experiment.Settings) (agent, judge model.Client, err error) {
+	j, _, err := experiment.Read(dir)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--replies: %w", err)
+	}
+	defer j.Close()
+	recording, err := calls.ReadRecording(j)
+	return recording.Client(settings.Model), recording.Client(settings.JudgeModel), err
 }

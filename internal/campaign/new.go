@@ -14,7 +14,11 @@ import (
 
 // New wires the campaign that the options ask for. It sends nothing, and starts no program of a suite's.
 func New(options config.Config, observer schedule.Observer) (Campaign, error) {
-	suite, err := resume(&options)
+	earlier, err := resume(&options)
+	if err != nil {
+		return Campaign{}, err
+	}
+	suite, err := suiteOf(options, earlier)
 	if err != nil {
 		return Campaign{}, err
 	}
@@ -23,7 +27,7 @@ func New(options config.Config, observer schedule.Observer) (Campaign, error) {
 		return Campaign{}, err
 	}
 	observer = observerOf(options, settings, observer)
-	prompts, err := givenPrompts(options)
+	prompts, err := givenPrompts(options, earlier)
 	if err != nil {
 		return Campaign{}, err
 	}

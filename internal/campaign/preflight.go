@@ -20,7 +20,7 @@ func (c *claimed) preflight(ctx context.Context) error {
 	planned := len(c.Plan.Runs(c.Shard))
 	c.Observer.Say(fmt.Sprintf("runs: %d, of %d tasks each, %d to do; suite %s, model %s, sandbox %s, %s",
 		planned, c.Settings.Tasks, len(todo), c.Suite.Name, c.Settings.ModelLabel(), c.Host.Sandbox, c.Host.Runtime))
-	if len(todo) == 0 {
+	if len(todo) == 0 || c.Settings.Recorded {
 		return nil
 	}
 	c.Observer.Say("estimate: " + c.describeEstimate() + ", from one attempt at each task to all of them")

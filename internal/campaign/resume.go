@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -15,26 +16,48 @@ import (
 	"reqledger/tasks"
 )
 
-// resume completes the options from the campaign in their folder, if there is one, and returns the suite.
-func resume(options *config.Config) (*tasks.Suite, error) {
-	if options.Out == "" {
-		return tasks.Open(options.Suite)
-	}
-	earlier, record, err := experiment.Read(options.Out)
-	if err != nil {
+// resume completes the options from the campaign in their folder, or else from the one that they
+// take replies from, and returns its record. That is empty if there is neither.
+func resume(options *config.Config) (experiment.Record, error) {
+	record, err := recordIn(options.Out)
+	switch {
+	case err == nil:
+		inheritSettings(options, record)
+		return record, checkInheritedHeaders(*options, record)
+	case options.Replies == "":
 		// The folder is new, or else claiming it will say what is wrong.
-		return tasks.Open(options.Suite)
+		return experiment.Record{}, nil
 	}
-	defer earlier.Close()
+	record, err = recordIn(options.Replies)
+	if err != nil {
+		return record, fmt.Errorf("--replies: %w", err)
+	}
+	if record.Settings.Outside() {
+		return record, errors.New("--replies: an outside agent's work cannot be played again; `verify` checks it")
+	}
 	inheritSettings(options, record)
-	if err := checkInheritedHeaders(*options, record); err != nil {
-		return nil, err
+	return record, nil
+}
+
+func recordIn(dir string) (experiment.Record, error) {
+	if dir == "" {
+		return experiment.Record{}, journal.ErrNotBegun
 	}
+	j, record, err := experiment.Read(dir)
+	if err != nil {
+		return record, err
+	}
+	return record, j.Close()
+}
+
+// suiteOf returns the suite that the options name, or else the earlier campaign's.
+func suiteOf(options config.Config, earlier experiment.Record) (*tasks.Suite, error) {
 	// An outside agent must be kept from the suite's folder, whose place the record does not hold.
-	if _, outside := options.Agent(); outside || options.Given("suite") {
+	_, outside := options.Agent()
+	if earlier.Suite == nil || outside || options.Given("suite") {
 		return tasks.Open(options.Suite)
 	}
-	return record.Suite, nil
+	return earlier.Suite, nil
 }
 
 // inheritSettings takes from a campaign's record each setting that was not given. A
@@ -138,13 +161,15 @@ func amended(h, wanted experiment.Header, log calls.Log) experiment.Header {
 	return h
 }
 
-// givenPrompts returns the templates that the options name, or nil if they name none.
-func givenPrompts(options config.Config) (*prompt.Set, error) {
+// givenPrompts returns the templates that the options name or a recording was made with, or else nil.
+func givenPrompts(options config.Config, earlier experiment.Record) (*prompt.Set, error) {
 	switch {
 	case options.Prompts != "":
 		return options.Protocol.Prompts().WithFolder(options.Prompts)
 	case options.Given("prompts"):
 		return options.Protocol.Prompts(), nil
+	case options.Replies != "":
+		return promptsFor(earlier, options.Protocol), nil
 	}
 	return nil, nil
 }

@@ -29,10 +29,13 @@ func settingsOf(c config.Config, suite *tasks.Suite) (experiment.Settings, error
 		Judge: c.Judge, JudgeModel: cmp.Or(c.JudgeModel, agentModel),
 		Tasks: cmp.Or(c.Tasks, len(suite.Tasks)), MaxTokens: c.MaxTokens, Temperature: c.Temperature,
 		Attempts: c.Attempts, ClearEvery: c.ClearEvery, NotesBytes: c.NotesBytes,
-		Request: c.Request, Headers: c.Headers,
+		Request: c.Request, Headers: c.Headers, Recorded: c.Replies != "",
 	}
 	if (s.Outside() || s.Model == relay.Name) && (s.Request != "" || len(s.Headers) > 0) {
 		return s, errors.New("request and headers are for the agent's server, and --agent and the relay have none")
+	}
+	if s.Outside() && s.Recorded {
+		return s, errors.New("--replies takes the place of a model, and cannot go with --agent")
 	}
 	if s.Tasks > len(suite.Tasks) {
 		return s, fmt.Errorf("--tasks: suite %s has %d tasks, not %d", suite.Name, len(suite.Tasks), s.Tasks)

@@ -38,6 +38,9 @@ type Config struct {
 	// Headers names, by header, the variable that holds its value.
 	Headers map[string]string
 
+	// Replies is a campaign whose recorded replies stand in for its models, or "".
+	Replies string
+
 	Model, BaseURL, AnsweredBy      string
 	Judge, JudgeModel, JudgeBaseURL string
 	JudgeTimeout                    time.Duration

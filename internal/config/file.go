@@ -166,7 +166,7 @@ func (c *Config) setOption(option Option, value *yaml.Node, dir string) error {
 	given := strings.Join(texts, ",")
 	// The file's own inputs lie beside it, wherever the command is run.
 	isPath := key == "suite" && !tasks.IsBuiltIn(given) || key == "judge" && !slices.Contains(builtInJudges, given) ||
-		key == "prompts" && !isNone(given)
+		key == "prompts" && !isNone(given) || key == "replies"
 	if isPath && given != "" && !filepath.IsAbs(given) {
 		given = dir + string(filepath.Separator) + given
 	}

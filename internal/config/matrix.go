@@ -22,6 +22,7 @@ const together = "together"
 // fixedKeys say what to run and within which bounds, which is the same for every condition.
 var fixedKeys = []string{
 	"out", "arms", "seeds", "shard", "jobs", "budget_tokens", "budget_usd", "retries", "no_cache", "sandbox",
+	"replies",
 	"dry_run", "custom_arms", "prices", "predictions", "matrix",
 }
 

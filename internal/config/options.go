@@ -65,6 +65,8 @@ var Options = []Option{
 		Text, func(c *Config) *string { return &c.Model }),
 	NewOption("answered-by", "", "`WHO` answers through the relay, for the report",
 		parseAnswerer, func(c *Config) *string { return &c.AnsweredBy }),
+	NewOption("replies", "", "play the replies that the campaign in `DIR` recorded, and call no model",
+		Text, func(c *Config) *string { return &c.Replies }),
 	NewOption("base-url", "", "the server's `URL` (default: $OPENAI_BASE_URL, else OpenAI)",
 		Text, func(c *Config) *string { return &c.BaseURL }),
 	NewOption("key-variable", model.KeyVariable, "the `NAME` of the variable that holds the server's key",

@@ -23,6 +23,8 @@ type Settings struct {
 	Agent OutsideAgent `json:"agent,omitzero"`
 	// AnsweredBy names who answers through the relay, if it takes part.
 	AnsweredBy string `json:"answered_by,omitempty"`
+	// Recorded says that the replies were not asked for, but taken from another campaign.
+	Recorded bool `json:"recorded,omitempty"`
 	// Simulated says that the agent or the judge is not a real model.
 	Simulated bool           `json:"simulated"`
 	Protocol  agent.Protocol `json:"protocol"`
@@ -74,10 +76,13 @@ func (s Settings) request(seed int, messages []model.Message) model.Request {
 	return model.Request{Messages: messages, Seed: seed, MaxTokens: s.MaxTokens, Temperature: s.Temperature}
 }
 
-// ModelLabel is the model's name, marked if it is simulated.
+// ModelLabel is the model's name, marked if it is simulated or recorded.
 func (s Settings) ModelLabel() string {
 	if sim.Named(s.Model) {
 		return s.Model + " (simulated)"
+	}
+	if s.Recorded {
+		return s.Model + " (recorded)"
 	}
 	return s.Model
 }
@@ -117,6 +122,10 @@ func (h Header) facts() []fact {
 	if s.Temperature != nil {
 		temperature = strconv.FormatFloat(*s.Temperature, 'g', -1, 64)
 	}
+	replies := "new"
+	if s.Recorded {
+		replies = "recorded"
+	}
 	return []fact{
 		{"suite", fmt.Sprintf("%s (%.12s)", h.Suite.Name, h.Suite.Hash)},
 		{"model", s.Model},
@@ -125,6 +134,7 @@ func (h Header) facts() []fact {
 		{"protocol", string(s.Protocol)},
 		{"prompts", h.Prompts.Hash()},
 		{"answered-by", cmp.Or(s.AnsweredBy, "none")},
+		{"replies", replies},
 		{"judge", s.Judge},
 		{"judge-model", s.JudgeModel},
 		{"tasks", strconv.Itoa(s.Tasks)},

@@ -74,6 +74,9 @@ func (p *runPrinter) heading(run score.RunHistory) {
 	if settings.Simulated {
 		p.line(0, "SIMULATED: this run says nothing about any real model.")
 	}
+	if settings.Recorded {
+		p.line(0, recorded)
+	}
 	if settings.AnsweredBy != "" {
 		p.line(0, relayedWarning(settings.AnsweredBy))
 	}

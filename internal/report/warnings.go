@@ -10,6 +10,8 @@ import (
 // Simulated heads every format of a report in which a simulated model took part.
 const Simulated = "SIMULATED: these figures come from a simulated model and say nothing about any real one."
 
+const recorded = "RECORDED: no model was called. The replies are an earlier campaign's, and the tests ran anew."
+
 const estimated = "ESTIMATED: some calls came with no token counts, so their tokens are estimated from bytes."
 
 // campaignWarnings lists what a reader must know before any figure.
@@ -17,6 +19,9 @@ func campaignWarnings(s *Summary) []string {
 	var warnings []string
 	if s.Simulated {
 		warnings = append(warnings, Simulated)
+	}
+	if s.Recorded {
+		warnings = append(warnings, recorded)
 	}
 	if s.AnsweredBy != "" {
 		warnings = append(warnings, relayedWarning(s.AnsweredBy))
