@@ -8,6 +8,7 @@ import (
 
 	"reqledger/internal/campaign"
 	"reqledger/internal/experiment"
+	"reqledger/internal/gate"
 	"reqledger/internal/schedule"
 	"reqledger/internal/score"
 	"reqledger/internal/text"
@@ -16,10 +17,18 @@ import (
 
 func verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Usage: "check a campaign's or a matrix's record, without a model", ArgsUsage: "DIR",
-		Flags: []cli.Flag{sandboxFlag()}, Before: expect(1, 1),
+		Name: "verify", Usage: "check the record of a campaign, a matrix or a probe, without a model", ArgsUsage: "DIR",
+		Flags: []cli.Flag{
+			switchFlag("final", "run tests only on the programs that the runs ended with"), sandboxFlag(),
+		},
+		Before: expect(1, 1),
 		Action: func(c *cli.Context) error {
 			dir := c.Args().First()
+			probed, err := journal.ReadFolder(dir, journal.ForProbe)
+			if err == nil {
+				defer probed.Close()
+				return failedCheck(dir, verifyChain(probed))
+			}
 			conditions, err := experiment.ReadConditions(dir)
 			if err != nil {
 				return failedCheck(dir, err)
@@ -46,6 +55,14 @@ func failedCheck(dir string, err error) error {
 	return err
 }
 
+func verifyChain(j *journal.Journal) error {
+	events, err := j.Verify()
+	if err == nil {
+		fmt.Printf("chain:  %d events are as they were written\n", events)
+	}
+	return err
+}
+
 func verifyCampaign(c *cli.Context, dir string) error {
 	history, err := score.OpenHistory(dir)
 	if err != nil {
@@ -56,11 +73,9 @@ func verifyCampaign(c *cli.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	events, err := history.Journal.Verify()
-	if err != nil {
+	if err := verifyChain(history.Journal); err != nil {
 		return err
 	}
-	fmt.Printf("chain:  %d events are as they were written\n", events)
 
 	requests, err := campaign.Leaks(history)
 	if err != nil {
@@ -73,13 +88,20 @@ func verifyCampaign(c *cli.Context, dir string) error {
 		return err
 	}
 	defer runner.Close()
+	replayer, label := gate.Replayer(runner), ""
+	if c.Bool("final") {
+		label = ", with tests run only on their final programs"
+		replayer, err = campaign.OnFinalTrees(history, runner)
+		if err != nil {
+			return err
+		}
+	}
 	printer := newPrinter("matches")
-	if err := campaign.Audit(c.Context, history.Journal, history.Record, box, runner, printer); err != nil {
+	if err := campaign.Audit(c.Context, history.Journal, history.Record, box, replayer, printer); err != nil {
 		return err
 	}
-	label := ""
 	if history.Settings.Simulated {
-		label = " (simulated model)"
+		label += " (simulated model)"
 	}
 	unfinished, err := schedule.Pending(history.Journal, history.Runs())
 	if err != nil {

@@ -71,6 +71,23 @@ func TestAuditNamesTheFirstDifference(t *testing.T) {
 	}
 }
 
+func TestAuditOfFinalTreesChecksThoseAlone(t *testing.T) {
+	t.Parallel()
+	const failed, passed = `],"failures":[{"test":"01-trimmed"`, `,"01-trimmed"],"ignored":[{"test":"01-trimmed"`
+	for tasks, isFinal := range map[string]bool{"tasks=4": true, "tasks=5": false} {
+		c := plan(t, "arms=A", tasks)
+		serve(t, &c, script{replies: map[int][]string{4: {solution(4, "padding_kept")}}}.answer)
+		check(t, c.Run(t.Context()))
+		history := open(t, forge(t, c.Dir, "oracles.ran", failed, passed)).History
+		final, err := campaign.OnFinalTrees(history, runner)
+		check(t, err)
+		err = campaign.Audit(t.Context(), history.Journal, history.Record, box, final, c.Observer)
+		if errors.As(err, new(*journal.Divergence)) != isFinal || err != nil && !isFinal {
+			t.Errorf("with %s and a forged result at task 4: %v", tasks, err)
+		}
+	}
+}
+
 func TestAuditDoesNotExpectAJudgeToHangAgain(t *testing.T) {
 	t.Parallel()
 	c := plan(t, "arms=C", "tasks=4", "model=reference")
