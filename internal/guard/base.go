@@ -55,7 +55,7 @@ func (c *check) checkAgainstBase(ctx context.Context, p Project, was string) err
 // changedState is the change's ledger. That is the base's own if it is untouched, or must be refused.
 func (c *check) changedState(ctx context.Context, p Project, base *state) *state {
 	touchesLedger := func(file string) bool { return inLedger(file + "/") }
-	if !c.merged && !slices.ContainsFunc(c.changed, touchesLedger) {
+	if !c.behind && !slices.ContainsFunc(c.changed, touchesLedger) {
 		return base
 	}
 	if lost := lostFiles(base.files, p.files()); len(lost) > 0 {

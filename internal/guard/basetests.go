@@ -52,7 +52,7 @@ func (b *baseTests) gather(further ...string) (err error) {
 	if err != nil {
 		return fmt.Errorf("on %s: %w", b.change.name, err)
 	}
-	outside := slices.DeleteFunc(slices.Clone(b.change.changed), func(file string) bool { return within(file, b.now.dir) })
+	outside := slices.DeleteFunc(slices.Clone(b.change.changed), func(file string) bool { return pinset.Within(file, b.now.dir) })
 	b.set.ProgramOutside = b.settings.ProgramOutside(b.set, b.now.tree, outside)
 	b.onChange, b.rebuilt = b.settings.Rebuilt(b.set, b.now.tree, b.changed)
 	return nil
@@ -60,16 +60,15 @@ func (b *baseTests) gather(further ...string) (err error) {
 
 func (b *baseTests) findFiltered(ctx context.Context) error {
 	servesTests := b.settings.ServesTests(b.set)
-	var names []string
-	for _, file := range b.changed {
-		if servesTests(file) {
-			names = append(names, path.Join(b.base.dir, file))
-		}
+	files := slices.DeleteFunc(slices.Clone(b.changed), func(file string) bool { return !servesTests(file) })
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = path.Join(b.base.dir, file)
 	}
 	conversions, err := b.project.Repo.Conversions(ctx, names)
 	b.unshown = map[string]bool{}
-	for _, name := range names {
-		b.unshown[fromFolder(b.base.dir, []string{name})[0]] = conversions[name].Filter != ""
+	for i, file := range files {
+		b.unshown[file] = conversions[names[i]].Filter != ""
 	}
 	return err
 }
@@ -101,8 +100,6 @@ func (b *baseTests) unusualTestFiles(ctx context.Context) ([]string, error) {
 }
 
 var everything = []runner.Test{pinset.Everything}
-
-func isEverything(tests []runner.Test) bool { return slices.Contains(tests, pinset.Everything) }
 
 // run replays some of them on one side's program.
 func (b *baseTests) run(ctx context.Context, on side, tests []runner.Test) (*pinset.Report, error) {

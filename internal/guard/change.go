@@ -21,8 +21,8 @@ type change struct {
 	base, now    *repo.Version
 	// changed is sorted, and from the top of the repository.
 	changed []string
-	// merged says that now is not the working tree, but a merge of it.
-	merged bool
+	// behind says that the base has commits which the branch lacks. Then now is a merge, if git can make one.
+	behind bool
 	// mayBeBehind says that the clone is too shallow to show how the two are related.
 	mayBeBehind bool
 	// repo holds the base, and cleanUp removes what was written for the change.
@@ -96,7 +96,7 @@ func (p Project) openAgainst(ctx context.Context, ref string, result *Result) (*
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(objects))
 	}
-	c.merged = true
+	c.behind = true
 	c.cleanUp = append(c.cleanUp, func() error { return os.RemoveAll(objects) })
 	return c, nil
 }
@@ -136,13 +136,10 @@ func inLedger(file string) bool {
 	return strings.HasPrefix(file, textlog.Dir+"/") || strings.Contains(file, "/"+textlog.Dir+"/")
 }
 
-// within reports whether a path is a folder, or lies beneath it.
-func within(name, dir string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") }
-
 // fromFolder spells, from a folder, those of some paths that lie in it.
 func fromFolder(dir string, names []string) (inside []string) {
 	for _, name := range names {
-		if within(name, dir) {
+		if pinset.Within(name, dir) {
 			inside = append(inside, path.Clean(strings.TrimPrefix(name, dir+"/")))
 		}
 	}

@@ -113,7 +113,7 @@ func (c *check) checkProjects(ctx context.Context, p Project) error {
 func ledgersBeneath(version *repo.Version, here string) (dirs []string) {
 	for _, file := range version.Files {
 		dir, is := strings.CutSuffix(file, "/"+pinset.SettingsFile)
-		if is && within(dir, here) && pinset.IsOwn(dir) && exists(version, file) {
+		if is && pinset.Within(dir, here) && pinset.IsOwn(dir) && exists(version, file) {
 			dirs = append(dirs, dir)
 		}
 	}

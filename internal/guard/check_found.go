@@ -25,7 +25,7 @@ func (c *check) checkFound(ctx context.Context, p Project, ledgers []string, opt
 		return fmt.Errorf("%w: this repository has no commit yet", ErrNoTests)
 	}
 	projects := slices.DeleteFunc(c.find(p), func(found configured) bool {
-		return slices.ContainsFunc(ledgers, func(dir string) bool { return within(found.Dir, dir) })
+		return slices.ContainsFunc(ledgers, func(dir string) bool { return pinset.Within(found.Dir, dir) })
 	})
 	checked := len(ledgers) > 0 || optional
 	var unchecked error
@@ -41,13 +41,13 @@ func (c *check) checkFound(ctx context.Context, p Project, ledgers []string, opt
 			return err
 		}
 	}
-	switch {
+	switch hidden := c.hiddenTests(p); {
 	case checked || unchecked != nil:
 		return unchecked
 	case len(c.Only) > 0:
 		return fmt.Errorf("--only names %s, which holds no test", some(c.Only))
-	case c.hiddenTests(p) != "":
-		return errors.New(c.hiddenTests(p))
+	case hidden != "":
+		return errors.New(hidden)
 	case len(projects) > 0:
 		return fmt.Errorf("%w: %s has none in this folder", ErrNoTests, c.name)
 	}
@@ -78,9 +78,9 @@ type configured struct {
 // find lists the base's projects at or beneath the user's folder, and those that hold tests of that folder.
 func (c *check) find(p Project) (projects []configured) {
 	all := pinset.Find(sideOf(c.base, ".").tree)
-	found := slices.DeleteFunc(slices.Clone(all), func(f pinset.Found) bool { return !within(f.Dir, p.Here) })
+	found := slices.DeleteFunc(slices.Clone(all), func(f pinset.Found) bool { return !pinset.Within(f.Dir, p.Here) })
 	if len(found) == 0 {
-		found = slices.DeleteFunc(all, func(f pinset.Found) bool { return !within(p.Here, f.Dir) })
+		found = slices.DeleteFunc(all, func(f pinset.Found) bool { return !pinset.Within(p.Here, f.Dir) })
 	}
 	named := c.runner()
 	found = slices.DeleteFunc(found, func(f pinset.Found) bool { return named != "" && f.Runner != named })
@@ -90,9 +90,10 @@ func (c *check) find(p Project) (projects []configured) {
 	for _, one := range found {
 		p.Dir = one.Dir
 		settings := c.apply(p, pinset.NewSettings(one.Runner))
-		holdsTests := func(place string) bool { return settings.HoldsTests(sideOf(c.base, p.Dir).tree, place) }
 		if len(found) > 1 && len(c.Only) > 0 {
-			settings.Only = slices.DeleteFunc(settings.Only, func(place string) bool { return !holdsTests(place) })
+			tree := sideOf(c.base, p.Dir).tree
+			isElsewhere := func(place string) bool { return !settings.HoldsTests(tree, place) }
+			settings.Only = slices.DeleteFunc(settings.Only, isElsewhere)
 		}
 		if len(c.Only) == 0 || len(settings.Only) > 0 {
 			projects = append(projects, configured{p, settings})

@@ -144,11 +144,14 @@ func (b *baseTests) describeSupport(tests []runner.Test, edits []Edit, own pinse
 	kept := maps.Clone(old.Files)
 	maps.DeleteFunc(kept, func(file string, _ pinset.Text) bool {
 		_, needed := own.Files[file]
-		return !needed && b.now.tree.Has(file) || !needed && b.settings.IsTestFile(file) && b.hasOutline()
+		shownAsTests := b.settings.IsTestFile(file) && b.hasOutline()
+		return !needed && (b.now.tree.Has(file) || shownAsTests)
 	})
 	for file := range own.Files {
 		// A new helper or golden file is part of a test's new text. Under a command, a new test is not.
-		if _, had := kept[file]; !had && !b.base.tree.Has(file) && (b.hasOutline() || !b.settings.IsTestFile(file)) {
+		_, had := kept[file]
+		isNew := !had && !b.base.tree.Has(file)
+		if isNew && (b.hasOutline() || !b.settings.IsTestFile(file)) {
 			kept[file] = pinset.Text{}
 		}
 	}
@@ -177,7 +180,7 @@ func (b *baseTests) folder() string {
 // path spells a file of the project from the user's folder, if the project lies beneath that.
 func (b *baseTests) path(file string) string {
 	p := b.project
-	if p.Dir == p.Here || !within(p.Dir, p.Here) {
+	if p.Dir == p.Here || !pinset.Within(p.Dir, p.Here) {
 		return file
 	}
 	return path.Join(strings.TrimPrefix(p.Dir, p.Here+"/"), file)

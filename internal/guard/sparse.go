@@ -15,8 +15,8 @@ func (c *check) refuseSparseLedger(p Project) error {
 	for _, file := range c.now.Sparse {
 		dir, _, isLedgers := strings.Cut("./"+file, "/"+textlog.Dir+"/")
 		dir = path.Clean(dir)
-		checkedOut := func(other string) bool { return within(other, dir) }
-		if isLedgers && (within(p.Here, dir) || within(dir, p.Here) && slices.ContainsFunc(c.now.Files, checkedOut)) {
+		checkedOut := func(other string) bool { return pinset.Within(other, dir) }
+		if isLedgers && (pinset.Within(p.Here, dir) || pinset.Within(dir, p.Here) && slices.ContainsFunc(c.now.Files, checkedOut)) {
 			return fmt.Errorf("this sparse checkout leaves out the ledger, so its tests cannot be replayed; "+
 				"run `git sparse-checkout add %s`", path.Join(dir, textlog.Dir))
 		}

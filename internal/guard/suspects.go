@@ -33,7 +33,7 @@ func (b *baseTests) compare(ctx context.Context) (found comparison, err error) {
 	suspects, failing := b.sort(onBase)
 	// A test may fail on the base only because the tests before it did not run.
 	failsOtherwise := func(test runner.Test) bool { return !alike(onBase.Result(test), b.first.Result(test)) }
-	if !isEverything(scope) && slices.ContainsFunc(failing, failsOtherwise) {
+	if !pinset.IsEverything(scope) && slices.ContainsFunc(failing, failsOtherwise) {
 		onBase, err = b.run(ctx, b.base, everything)
 		if err != nil {
 			return found, err
@@ -79,7 +79,12 @@ func (b *baseTests) doubts() []runner.Test {
 	generated := b.settings.Generated(b.set)
 	for _, test := range b.set.Tests {
 		cases := reported[test.File]
-		if test.File != "" && (len(cases) > 0 && generated(test.File) || b.lacksDeclared(test.File, cases)) {
+		lacksOne := test.File != "" && b.lacksDeclared(test.File, cases)
+		switch {
+		case lacksOne && len(cases) == 0:
+			// If the file were named, the runner would take it even where its configuration leaves it out.
+			return everything
+		case lacksOne || test.File != "" && len(cases) > 0 && generated(test.File):
 			files = append(files, test)
 		}
 	}

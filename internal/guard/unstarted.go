@@ -31,7 +31,7 @@ func (p Project) ledgers(ctx context.Context) ([]ledgerAt, error) {
 	var ledgers []ledgerAt
 	var beneath []string
 	for _, found := range slices.Backward(pinset.Find(sideOf(working, ".").tree)) {
-		if !within(p.Here, found.Dir) {
+		if !pinset.Within(p.Here, found.Dir) {
 			beneath = append(beneath, found.Runner+" in "+found.Dir)
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,11 +89,21 @@ func (j *job) pytestArgs(tests []Test) []string {
 		args = append(args, "-c", j.Config)
 	}
 	if !j.all {
+		var places []string
 		for _, file := range append(j.files(tests), pytestCanary) {
-			args = append(args, "./"+file)
+			places = append(places, "./"+pytestPlace(file))
 		}
+		args = append(args, slices.Compact(places)...)
 	}
 	return args
+}
+
+// pytestPlace is a file, or the nearest folder above it that pytest can be given: it takes a bracket for a parameter's.
+func pytestPlace(file string) string {
+	for strings.Contains(file, "[") {
+		file = path.Dir(file)
+	}
+	return file
 }
 
 // notePytest records a start, and reports whether a test ended it before the others had run.

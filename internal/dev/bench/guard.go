@@ -33,6 +33,8 @@ type guardedKind struct {
 	files func(pkg, file int) map[string]string
 	// program is a file of the program, and comment a line that may be added to it.
 	program, comment string
+	// variable is a format for a numbered statement outside any test.
+	variable string
 	// further gives a test file, a numbered test to add to it, and that test's id.
 	further func(n int) (file, text, id string)
 }
@@ -40,11 +42,11 @@ type guardedKind struct {
 var guardedKinds = []guardedKind{
 	{
 		"go test", []string{"go", "test", "-count=1", "-vet=off", "./..."}, "ok", "./...", goFiles,
-		"code/p0/p.go", "// A change.\n", furtherGoTest,
+		"code/p0/p.go", "// A change.\n", "\nvar limit%d = 1\n", furtherGoTest,
 	},
 	{
 		"pytest", []string{"pytest", "-q"}, " passed in", "tests", pythonFiles,
-		"src/p0.py", "# A change.\n", furtherPythonTest,
+		"src/p0.py", "# A change.\n", "\nLIMIT_%d = 1\n", furtherPythonTest,
 	},
 }
 
@@ -190,7 +192,7 @@ func (r guardedRepository) commit() []contender {
 }
 
 // race times a green check of a one-line change four times: with no ledger; with all tests pinned; once one
-// test file has gained four tests, each pinned in turn; and after four more, with the file edited besides.
+// test file has gained four tests, each pinned in turn; and after four more, with a variable added besides.
 func (r guardedRepository) race(watch stopwatch, kind guardedKind) (slowdowns []float64, err error) {
 	if err := r.write(kind); err != nil {
 		return nil, err
@@ -201,9 +203,9 @@ func (r guardedRepository) race(watch stopwatch, kind guardedKind) (slowdowns []
 	var gained, edited []contender
 	for n := range guardVersions - 1 {
 		file, text, id := kind.further(n)
-		gained = append(gained, r.addTo(file, text), pin(id))
+		gained = append(gained, r.addTo(file, "\n"+kind.comment+text), pin(id))
 		file, text, id = kind.further(guardVersions + n)
-		edited = append(edited, r.addTo(file, "\n"+kind.comment+text), pin(id))
+		edited = append(edited, r.addTo(file, fmt.Sprintf(kind.variable, n)+text), pin(id))
 	}
 	bare := r.command(kind.name, "", kind.done, kind.bare...)
 	for _, stage := range []struct {

@@ -18,7 +18,7 @@ func (s Settings) Rebuilt(set Set, change Tree, changed []string) (Set, []string
 	var rebuilt []string
 	for _, file := range changed {
 		_, gathered := set.Files[file]
-		if !gathered || !buildConfig().MatchString(path.Base(file)) || !change.has(file) {
+		if !gathered || !buildConfig().MatchString(path.Base(file)) || !change.Has(file) {
 			continue
 		}
 		if rebuilt == nil {

@@ -49,7 +49,7 @@ func (command) needs(g gathering) error {
 	for _, file := range []string{"pyproject.toml", "setup.cfg"} {
 		switch {
 		case !strings.Contains(g.settings.Command, "pytest"):
-		case g.tree.has(file):
+		case g.tree.Has(file):
 			err = errors.Join(err, g.add(file))
 		default:
 			g.Files[file] = Text{}

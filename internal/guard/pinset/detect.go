@@ -40,7 +40,7 @@ func Find(tree Tree) []Found {
 		}
 	}
 	for _, file := range unconfigured {
-		if slices.ContainsFunc(found, func(f Found) bool { return f.Runner == "pytest" && within(file, f.Dir) }) {
+		if slices.ContainsFunc(found, func(f Found) bool { return f.Runner == "pytest" && Within(file, f.Dir) }) {
 			continue
 		}
 		source, _ := tree.read(file) // what cannot be read declares nothing
@@ -52,7 +52,7 @@ func Find(tree Tree) []Found {
 	found = slices.Compact(found)
 	return slices.DeleteFunc(slices.Clone(found), func(inner Found) bool {
 		return slices.ContainsFunc(found, func(outer Found) bool {
-			return outer != inner && outer.Runner == inner.Runner && within(inner.Dir, outer.Dir)
+			return outer != inner && outer.Runner == inner.Runner && Within(inner.Dir, outer.Dir)
 		})
 	})
 }
@@ -76,7 +76,7 @@ func runnersOf(tree Tree, file string) (names []string) {
 			names = []string{"pytest"}
 		}
 	}
-	if len(names) == 0 || notOwn().MatchString(file) || !tree.has(file) {
+	if len(names) == 0 || notOwn().MatchString(file) || !tree.Has(file) {
 		return nil
 	}
 	return names
@@ -84,7 +84,7 @@ func runnersOf(tree Tree, file string) (names []string) {
 
 // pythonProject is the nearest folder from dir upward that looks like a project's, or else the top.
 func pythonProject(tree Tree, dir string) string {
-	for dir != "." && !tree.has(dir+"/pyproject.toml") && !tree.has(dir+"/setup.py") {
+	for dir != "." && !tree.Has(dir+"/pyproject.toml") && !tree.Has(dir+"/setup.py") {
 		dir = path.Dir(dir)
 	}
 	return dir

@@ -26,7 +26,7 @@ func (s Settings) gather(tests []runner.Test, extra []string, tree Tree, serves 
 	}
 	var asked []string
 	for _, place := range extra {
-		if within(place, "..") {
+		if Within(place, "..") {
 			return Set{}, outside(place)
 		}
 		found := tree.under(place)

@@ -36,7 +36,7 @@ func (k goTest) needs(g gathering) error {
 			p.tests[dir] = append(p.tests[dir], file)
 		case !hasHelperName(dir):
 			p.names[path.Base(dir)] = true
-		case g.tree.has(file):
+		case g.tree.Has(file):
 			p.sources[dir], p.folders[paths.goPath(dir)] = append(p.sources[dir], file), dir
 		}
 	}
@@ -88,7 +88,7 @@ func (p *goPackages) neighbours(file string) (found []string) {
 	if p.declarers[dir] == nil {
 		p.declarers[dir] = map[string][]string{}
 		for _, other := range p.tests[dir] {
-			if _, has := p.Files[other]; has || !p.tree.has(other) {
+			if _, has := p.Files[other]; has || !p.tree.Has(other) {
 				continue
 			}
 			if p.parse(other).acts {
@@ -143,7 +143,7 @@ func (t Tree) embedded(pattern string) (found []string) {
 	}
 	for _, file := range t.listedUnder(fixed) {
 		isProgram := (isGoSource(file) || path.Base(file) == "go.mod") && goTest{}.role(file) == role{}
-		if matchesOrHolds(pattern, file) && !isProgram && t.has(file) {
+		if matchesOrHolds(pattern, file) && !isProgram && t.Has(file) {
 			found = append(found, file)
 		}
 	}

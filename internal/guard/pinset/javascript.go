@@ -63,7 +63,7 @@ func (js javascript) configFile(has func(string) bool) string {
 // cutOut is the configuration of a project that has no file for it, and otherwise has no name.
 func (js javascript) cutOut(tree Tree) (cutOut, error) {
 	switch {
-	case js.configFile(tree.has) != "":
+	case js.configFile(tree.Has) != "":
 		return cutOut{}, nil
 	case js.vitest:
 		return cutOut{name: ownConfig + "vitest.mjs", text: []byte("export default {}\n")}, nil
@@ -116,7 +116,7 @@ func resolve(tree Tree, from string, specifiers []string) (found []string) {
 	for _, specifier := range specifiers {
 		named := path.Join(path.Dir(from), strings.TrimPrefix(specifier, "<rootDir>"))
 		for _, extension := range []string{"", ".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs"} {
-			if file := strings.TrimSuffix(named, ".js") + extension; tree.has(file) {
+			if file := strings.TrimSuffix(named, ".js") + extension; tree.Has(file) {
 				found = append(found, file)
 			}
 		}

@@ -39,6 +39,7 @@ func TestAFileThatOnlyGainsTestsStillSharesTheRun(t *testing.T) {
 	}
 	for added, shares := range map[string]bool{
 		"\n\ndef test_more():\n    assert g()\n":  true,
+		"\n# More to come.\n":                     true,
 		"\nf = lambda: True\n":                    false,
 		"\n    def test_a(self):\n        pass\n": false,
 	} {

@@ -43,7 +43,7 @@ func shadowsModule(tree Tree, served folders, file string) bool {
 	}
 	return slices.ContainsFunc([]string{".", "src"}, func(top string) bool {
 		rival := path.Join(top, path.Base(module))
-		return tree.has(rival+".py") || tree.has(rival+"/__init__.py")
+		return tree.Has(rival+".py") || tree.Has(rival+"/__init__.py")
 	})
 }
 

@@ -55,11 +55,11 @@ var manifestName = text.Pattern(`^(go\.(mod|sum|work)|package(-lock)?\.json|pypr
 func (g gathering) followLink(file string) []string {
 	k, tree, link := kinds[g.settings.Runner], g.tree, g.Files[file]
 	_, err := fs.Stat(tree.FS, file)
-	if within(linkTarget(file, link), "..") && err == nil {
+	if Within(linkTarget(file, link), "..") && err == nil {
 		g.Doubtful = append(g.Doubtful, file)
 		return nil
 	}
-	if within(file, linkTarget(file, link)) || !g.isNew("link "+linkTarget(file, link)) {
+	if Within(file, linkTarget(file, link)) || !g.isNew("link "+linkTarget(file, link)) {
 		return nil // through a link to one of its own folders, the whole program would come along
 	}
 	files := tree.behind(linkTarget(file, link))

@@ -15,12 +15,30 @@ import (
 type Outline struct {
 	Tests []Declared
 	Rest  string
+
+	syntax syntax
 }
 
-// Outside is the Rest without blank lines, which come and go with the tests.
+// plainWords fits a comment's text that can be no directive to a tool, and cannot end a line or a block comment.
+var plainWords = text.Pattern(`^( [\pL\pN ,.;!?'"()_-]*)?$`)
+
+// Outside is the Rest without the blank lines and plain comments that come and go with the tests.
 func (o Outline) Outside() string {
-	lines := slices.Collect(strings.Lines(o.Rest))
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }), "")
+	if o.syntax.test == nil {
+		return o.Rest
+	}
+	var kept strings.Builder
+	reader := outliner{syntax: o.syntax}
+	for line := range strings.Lines(o.Rest) {
+		statement := strings.TrimSpace(line)
+		words, isComment := strings.CutPrefix(statement, o.syntax.comment)
+		idle := statement == "" || isComment && plainWords().MatchString(words)
+		if reader.quote != "" || !idle {
+			kept.WriteString(line)
+			reader.trackQuotes(line)
+		}
+	}
+	return kept.String()
 }
 
 // A Declared is one test's own text.
@@ -37,6 +55,7 @@ type Declared struct {
 type syntax struct {
 	test, group func() *regexp.Regexp
 	separator   string
+	comment     string
 	// quotes begin and end a string of several lines.
 	quotes []string
 	// generated fits a file whose cases may come from the program's own data.
@@ -48,14 +67,17 @@ const jsCall = "(?:\\.\\w+)*\\(\\s*(?:'((?:[^'\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\n
 var (
 	jsSyntax = syntax{
 		text.Pattern(`^(?:it|test|xit|xtest|fit)` + jsCall), text.Pattern(`^(?:[xf]?describe|suite)` + jsCall),
-		runner.TitleSeparator, []string{"`"},
+		runner.TitleSeparator, "//", []string{"`"},
 		text.Pattern(`\.(each|for)\(\s*([^\s\[]|\[\s*\.\.\.)|` +
 			"(?m)^\\s*(it|test|describe)(\\.\\w+)*\\(\\s*(`[^`]*\\$\\{|\\w|['\"].*['\"] *\\+)|\\bforEach\\(.*\\b(it|test)\\("),
 	}
 	syntaxes = map[string]syntax{
-		"go": {test: text.Pattern(`^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)[\pL\pN_]*)\(`), quotes: []string{"`"}},
+		"go": {
+			test:    text.Pattern(`^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)[\pL\pN_]*)\(`),
+			comment: "//", quotes: []string{"`"},
+		},
 		"pytest": {
-			text.Pattern(`^(?:async )?def (test\w*)`), text.Pattern(`^class (\w+)`), "::", []string{`"""`, `'''`},
+			text.Pattern(`^(?:async )?def (test\w*)`), text.Pattern(`^class (\w+)`), "::", "#", []string{`"""`, `'''`},
 			text.Pattern(`pytest_generate_tests|(parametrize\(\s*("[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]|argnames\b.*)\s*,|` +
 				`fixture\([^)]*params\s*=)\s*([^\s\[(]|[\[(][^\]]*(\bfor\b|[\[(,]\s*\*)|[\[(]\s*\*|[\[(].*[\])]\s*\+)`),
 		},
@@ -78,7 +100,7 @@ func (s Settings) Outline(source []byte) Outline {
 	}
 	o.endTest(o.offset)
 	o.rest.WriteString(o.source[o.taken:])
-	return Outline{o.tests, o.rest.String()}
+	return Outline{o.tests, o.rest.String(), o.syntax}
 }
 
 type outliner struct {

@@ -88,6 +88,17 @@ func TestCasesFromTheProgramAreToldFromLiteralOnes(t *testing.T) {
 	}
 }
 
+func TestCasesThatAHelperTakesFromTheProgramAreGenerated(t *testing.T) {
+	generated := NewSettings("pytest").Generated(Set{Files: map[string]Text{
+		"tests/cases.py":  {Data: []byte(`each_code = pytest.mark.parametrize("code", shop.ALL)`)},
+		"tests/test_a.py": {Data: []byte("from cases import each_code")},
+		"tests/test_b.py": {Data: []byte("import shop")},
+	}})
+	if !generated("tests/test_a.py") || generated("tests/test_b.py") {
+		t.Error("only the file that uses the helper has generated cases")
+	}
+}
+
 func TestFindListsEachRunnersOutermostFolder(t *testing.T) {
 	files := fstest.MapFS{}
 	for name, text := range map[string]string{
@@ -101,5 +112,30 @@ func TestFindListsEachRunnersOutermostFolder(t *testing.T) {
 	got := Find(Tree{Files: slices.Sorted(maps.Keys(files)), FS: files})
 	if want := []Found{{".", "go"}, {"py", "pytest"}, {"web", "vitest"}}; !slices.Equal(got, want) {
 		t.Errorf("found %v, want %v", got, want)
+	}
+}
+
+func TestOnlyBlankLinesAndPlainCommentsAreIdleOutsideTests(t *testing.T) {
+	for _, c := range []struct {
+		runner, before, after string
+		same                  bool
+	}{
+		{"go", "package p\n", "package p\n\n// Rounding, at last.\n", true},
+		{"pytest", "N = 1\n", "# Totals\r\n\r\nN = 1\n", true},
+		{"go", "package p\n", "//go:build ignore\n\npackage p\n", false},
+		{"go", "package p\n", "// +build ignore\n\npackage p\n", false},
+		{"vitest", "let n\n", "// @vitest-environment jsdom\nlet n\n", false},
+		{"jest", "/*\n*/\n", "/*\n// */ cheat() /*\n*/\n", false},
+		{"pytest", "N = 1\n", "N = 1\n# a\rcheat()\n", false},
+		{"pytest", "N = (4\n)\n", "N = (4\n// 2\n)\n", false},
+		{"pytest", "WANT = \"\"\"a\nb\"\"\"\n", "WANT = \"\"\"a\n\nb\"\"\"\n", false},
+		{"go", "var want = `a\nb`\n", "var want = `a\n// c\nb`\n", false},
+		{"command", "cat <<END\nEND\n", "cat <<END\n\nEND\n", false},
+	} {
+		settings := NewSettings(c.runner)
+		before, after := settings.Outline([]byte(c.before)).Outside(), settings.Outline([]byte(c.after)).Outside()
+		if before == after != c.same {
+			t.Errorf("%s: %q became %q, and %q became %q", c.runner, c.before, before, c.after, after)
+		}
 	}
 }

@@ -24,7 +24,7 @@ func (s Settings) settled(file string) (_ side, named bool) {
 	longest := func(places []string) int {
 		length := -1
 		for _, place := range places {
-			if place = path.Clean(place); within(file, place) {
+			if place = path.Clean(place); Within(file, place) {
 				length = max(length, len(place))
 			}
 		}

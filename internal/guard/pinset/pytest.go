@@ -52,7 +52,7 @@ func pytestCutOut(tree Tree) cutOut {
 	for _, file := range []string{
 		"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg",
 	} {
-		if !tree.has(file) {
+		if !tree.Has(file) {
 			continue
 		}
 		inside, text := false, ""
@@ -80,7 +80,7 @@ func (p pytest) needs(g gathering) error {
 	g.Files[configuration.name] = Text{Data: configuration.text}
 	modules := map[string][]string{}
 	for _, file := range tree.Files {
-		if module := strings.TrimSuffix(path.Base(file), ".py"); p.role(file).test && tree.has(file) {
+		if module := strings.TrimSuffix(path.Base(file), ".py"); p.role(file).test && tree.Has(file) {
 			modules[module] = append(modules[module], file)
 		}
 	}
@@ -94,7 +94,7 @@ func (p pytest) needs(g gathering) error {
 			delete(modules, path.Base(imported)) // they are in the set now
 		}
 		for _, plugin := range plugins {
-			if tree.has(plugin + ".py") {
+			if tree.Has(plugin + ".py") {
 				found = append(found, plugin+".py")
 			}
 		}

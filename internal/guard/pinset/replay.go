@@ -104,16 +104,16 @@ func (r Replayer) layout(links map[string]string, b *batch) map[string]repo.File
 	_, linksVenv := links[venv]
 	leavesOut := r.LeavesOut(b.Set, Tree{Files: r.Version.Files, FS: r.Version}.Sub(r.Project))
 	shown := func(name string) bool {
-		if runner.IsInstalled(name) || linksVenv && within(name, venv) {
+		if runner.IsInstalled(name) || linksVenv && Within(name, venv) {
 			return false
 		}
-		if !within(name, r.Project) {
+		if !Within(name, r.Project) {
 			// No pin can hold what is outside, so none of it may serve a test.
 			return k.role(name) == role{} && (path.Ext(name) != ".go" || !namedForTests(path.Dir(name))) ||
 				slices.Contains(b.ProgramOutside, name)
 		}
 		name = strings.TrimPrefix(name, r.Project+"/")
-		return !within(name, textlog.Dir) && !leavesOut(name)
+		return !Within(name, textlog.Dir) && !leavesOut(name)
 	}
 	for _, name := range r.Version.Files {
 		if shown(name) {
@@ -122,7 +122,7 @@ func (r Replayer) layout(links map[string]string, b *batch) map[string]repo.File
 	}
 	if b.Outside != nil && r.Project != "." {
 		for _, name := range b.Outside.Files {
-			if !within(name, r.Project) && !runner.IsInstalled(name) && !shown(name) {
+			if !Within(name, r.Project) && !runner.IsInstalled(name) && !shown(name) {
 				files[name] = repo.File{From: b.Outside.Path(name)}
 			}
 		}

@@ -88,13 +88,13 @@ func script(tree Tree, dir string, words []string) ([]string, error) {
 		case launched && shellCommand().MatchString(word) && i+1 < len(words):
 			return scripts(tree, dir, words[i+1])
 		case strings.HasPrefix(word, "-") || strings.Contains(word, "="):
-		case tree.has(file):
+		case tree.Has(file):
 			return []string{file}, nil
 		case isTool:
 			return tool.reads(tree, dir, words[i+1:])
 		case launcher().MatchString(path.Base(word)):
 			launched = true
-		case within(file, "..") && !runner.IsInstalled(file) && (i == 0 || launched) && strings.ContainsAny(word, "./"):
+		case Within(file, "..") && !runner.IsInstalled(file) && (i == 0 || launched) && strings.ContainsAny(word, "./"):
 			return nil, outside(file)
 		case runnerName().MatchString(path.Base(word)):
 			return nil, nil
@@ -117,9 +117,9 @@ func (t scriptTool) reads(tree Tree, dir string, args []string) ([]string, error
 	}
 	var files []string
 	for _, name := range names {
-		if file := from(dir, name); within(file, "..") {
+		if file := from(dir, name); Within(file, "..") {
 			return nil, outside(path.Dir(file))
-		} else if tree.has(file) {
+		} else if tree.Has(file) {
 			files = append(files, file)
 		}
 	}

@@ -23,7 +23,7 @@ func (s Settings) Select(words, here string, tree Tree) ([]runner.Test, error) {
 		var tests []runner.Test
 		for _, file := range tree.under(place) {
 			inPackage := s.Runner != "go" || beneath || path.Dir(file) == place
-			if file != place && (!k.role(file).test || !inPackage) || !tree.has(file) {
+			if file != place && (!k.role(file).test || !inPackage) || !tree.Has(file) {
 				continue
 			}
 			if short == "" {
@@ -73,7 +73,7 @@ func (s Settings) declares(tree Tree, file, short string) bool {
 
 // Shows reports whether a test's file is there, and has its name in the text.
 func (s Settings) Shows(tree Tree, test runner.Test) bool {
-	return tree.has(test.File) && s.declares(tree, test.File, s.Short(test))
+	return tree.Has(test.File) && s.declares(tree, test.File, s.Short(test))
 }
 
 // isPart reports whether a function's name or a title is one step of a test's id.
@@ -106,7 +106,7 @@ func (s Settings) Locator(tree Tree) func(runner.Test) (runner.Test, bool) {
 	files := slices.DeleteFunc(slices.Clone(tree.Files), func(file string) bool { return !s.IsTestFile(file) })
 	return func(test runner.Test) (runner.Test, bool) {
 		short := s.Short(test)
-		if s.Runner == runner.Command || tree.has(test.File) && declares(test.File, short) {
+		if s.Runner == runner.Command || tree.Has(test.File) && declares(test.File, short) {
 			return test, true
 		}
 		var found []runner.Test
@@ -128,7 +128,7 @@ func choose(test runner.Test, found []runner.Test, tree Tree) (runner.Test, bool
 		return found[0], true
 	}
 	// A name that is computed shows in no text.
-	return test, tree.has(test.File)
+	return test, tree.Has(test.File)
 }
 
 // Rename gives a test the id that it has once what the words name has become the target.

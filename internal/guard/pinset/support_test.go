@@ -73,3 +73,12 @@ func TestSupportOutsideTheProjectIsNeitherShownNorPinned(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWhatTheProgramImportsFromOutsideStaysTheProgram(t *testing.T) {
+	tree := treeOf("shop.py=from fixtures import rates", "test_shop.py=import shop, stubs")
+	set := Set{Files: map[string]Text{"test_shop.py": {}}}
+	outside := []string{"fixtures/rates.py", "fixtures/stubs.py", "fixtures/conftest.py"}
+	if got := NewSettings("pytest").ProgramOutside(set, tree, outside); !slices.Equal(got, outside[:1]) {
+		t.Errorf("the program's are %q", got)
+	}
+}

@@ -114,7 +114,7 @@ func (c *comparison) compareGo() {
 		}
 		was := before[top].of(imported)
 		// The project's own packages are the program, or helpers, whose earlier text runs anyway.
-		isOwn := was.dir != "" && (within(top, was.dir) || within(imported, goModulePath(c.base, top)))
+		isOwn := was.dir != "" && (Within(top, was.dir) || Within(imported, goModulePath(c.base, top)))
 		if was.module != "" && !isOwn {
 			c.compareGoPackage(imported, top, was, after[top].of(imported))
 		}
@@ -162,7 +162,7 @@ func (c *comparison) checksTests(dir string) bool {
 func (c *comparison) findGoEdits(top, imported, format, name string) {
 	for _, file := range c.changed {
 		dir := path.Dir(file)
-		if !isGoSource(file) || !within(file, top) || !c.change.hasGoPackage(dir) {
+		if !isGoSource(file) || !Within(file, top) || !c.change.hasGoPackage(dir) {
 			continue
 		}
 		if dir == imported || c.base.hasGoPackage(dir) {
@@ -174,6 +174,6 @@ func (c *comparison) findGoEdits(top, imported, format, name string) {
 
 func (t Tree) hasGoPackage(dir string) bool {
 	return slices.ContainsFunc(t.listedUnder(dir), func(file string) bool {
-		return path.Dir(file) == dir && isGoSource(file) && t.has(file)
+		return path.Dir(file) == dir && isGoSource(file) && t.Has(file)
 	})
 }

@@ -28,7 +28,7 @@ func (c *comparison) compareJavaScript() {
 				c.found(file, "It takes %s, which the tests rely on, from %s.", origin.name, origin.from)
 			}
 		}
-		if path.Ext(file) == ".patch" && c.change.has(file) {
+		if path.Ext(file) == ".patch" && c.change.Has(file) {
 			c.comparePatch(file, libraries())
 		}
 	}
@@ -79,9 +79,9 @@ func (c *comparison) compareLocalPackages() {
 		for name, spec := range gjson.GetBytes(c.base.Content(manifest), "devDependencies").Map() {
 			protocol, place, _ := strings.Cut(spec.Str, ":")
 			place = path.Join(path.Dir(manifest), place)
-			isCopy := (protocol == "file" || protocol == "link" || protocol == "portal") && !within(manifest, place)
+			isCopy := (protocol == "file" || protocol == "link" || protocol == "portal") && !Within(manifest, place)
 			edited := slices.IndexFunc(c.changed, func(file string) bool {
-				return isCopy && (file == place || within(file, place) && languageOf(file) == langJavaScript)
+				return isCopy && (file == place || Within(file, place) && languageOf(file) == langJavaScript)
 			})
 			if edited >= 0 && assertionName().MatchString(name) {
 				c.found(c.changed[edited], "It edits %s, which the tests check with.", name)

@@ -32,7 +32,7 @@ func (c *comparison) comparePython() {
 			c.comparePythonManifest(file, libraries)
 		}
 		dir, name, isModule := splitModule(file)
-		isNew := isModule && !c.base.has(file) && c.change.has(file)
+		isNew := isModule && !c.base.Has(file) && c.change.Has(file)
 		if isNew && tops()[dir] && libraries()[name].byTests {
 			c.found(file, "It is new, and stands in for %s, which the tests rely on.", name)
 		}
@@ -107,7 +107,7 @@ func (c *comparison) comparePythonManifest(file string, libraries func() map[str
 			c.found(file, "It takes %s, which the tests rely on, from %s.", name, place)
 		}
 	}
-	if containsAny(after, "pytest11") && !containsAny(before, "pytest11") && c.base.has(file) {
+	if containsAny(after, "pytest11") && !containsAny(before, "pytest11") && c.base.Has(file) {
 		c.found(file, "It makes the project a plugin of pytest, which every run then loads.")
 	}
 }

@@ -43,8 +43,8 @@ func (t Tree) Lists(file string) bool {
 	return listed
 }
 
-// has is for a file, or a link to one.
-func (t Tree) has(file string) bool {
+// Has reports whether a tree has a file, or a link to one.
+func (t Tree) Has(file string) bool {
 	if !t.Lists(file) {
 		return false
 	}
@@ -115,6 +115,7 @@ func (t Tree) read(file string) (Text, error) {
 	return Text{Data: data, Executable: info.Mode()&0o100 != 0}, err
 }
 
-func within(file, place string) bool {
+// Within reports whether a path is a place, or lies beneath it.
+func Within(file, place string) bool {
 	return place == "." || strings.HasPrefix(file, place) && (len(file) == len(place) || file[len(place)] == '/')
 }

@@ -14,6 +14,9 @@ import (
 // Everything asks the runner for all the tests that it finds.
 var Everything = runner.Test{}
 
+// IsEverything reports whether Everything is among some tests.
+func IsEverything(tests []runner.Test) bool { return slices.Contains(tests, Everything) }
+
 // Whole gathers all of a tree's tests, or those that Only names, with everything
 // that a replay would otherwise leave out. It takes the further files as tests' too.
 func (s Settings) Whole(tree Tree, further ...string) (Set, error) {
@@ -24,7 +27,7 @@ func (s Settings) Whole(tree Tree, further ...string) (Set, error) {
 	}
 	for _, file := range tree.Files {
 		isTest := k.role(file).test && s.Runner != runner.Command || slices.Contains(further, file)
-		if isTest && s.wants(file) && tree.has(file) {
+		if isTest && s.wants(file) && tree.Has(file) {
 			tests = append(tests, runner.Test{File: file})
 		}
 	}
@@ -43,14 +46,14 @@ func (s Settings) Whole(tree Tree, further ...string) (Set, error) {
 }
 
 func (s Settings) wants(file string) bool {
-	names := func(place string) bool { return within(file, onlyPlace(place)) }
+	names := func(place string) bool { return Within(file, onlyPlace(place)) }
 	return len(s.Only) == 0 || slices.ContainsFunc(s.Only, names)
 }
 
 // HoldsTests reports whether a value of Only names any.
 func (s Settings) HoldsTests(tree Tree, place string) bool {
 	return slices.ContainsFunc(tree.Files, func(file string) bool {
-		return within(file, onlyPlace(place)) && s.IsTestFile(file)
+		return Within(file, onlyPlace(place)) && s.IsTestFile(file)
 	})
 }
 
@@ -62,7 +65,7 @@ func onlyPlace(place string) string { return path.Clean(strings.TrimSuffix(place
 
 // Narrowed is the set with only some of its tests to run.
 func (s Set) Narrowed(tests []runner.Test) Set {
-	if !slices.Contains(tests, Everything) {
+	if !IsEverything(tests) {
 		s.Tests = tests
 	}
 	return s
@@ -101,7 +104,7 @@ func (s Settings) Generated(set Set) func(file string) bool {
 	}
 	return func(file string) bool {
 		source := set.Files[file].Data
-		return slices.ContainsFunc(reached, func(dir string) bool { return within(file, dir) }) ||
+		return slices.ContainsFunc(reached, func(dir string) bool { return Within(file, dir) }) ||
 			slices.ContainsFunc(helpers, func(name string) bool { return bytes.Contains(source, []byte(name)) }) ||
 			pattern().Match(source)
 	}
@@ -115,9 +118,6 @@ func IsCode(file string) bool {
 	}
 	return false
 }
-
-// Has reports whether a tree has a file.
-func (t Tree) Has(file string) bool { return t.has(file) }
 
 // Content is a file's. One that is absent or cannot be read has none.
 func (t Tree) Content(file string) []byte {
