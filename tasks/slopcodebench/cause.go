@@ -12,6 +12,8 @@ var (
 	missingModule = text.Pattern(`No module named \\*'?([\w.]+)`)
 	// errorLine is how pytest marks the exception in a traceback.
 	errorLine = text.Pattern(`(?m)^E {2,}(\S.*)$`)
+	// quotedException ends a traceback of the program's, which a test has put into its own message.
+	quotedException = text.Pattern(`(?s)Traceback \(most recent call last\):.*?\nE +([\w.]*(?:Error|Exception)\b[^\n]*)`)
 	// lateness is a time limit of the test's own.
 	lateness = text.Pattern(`TimeoutExpired|TimeoutError|ReadTimeout|pexpect\.exceptions\.TIMEOUT|Failed: Timeout`)
 )
@@ -22,7 +24,9 @@ func cause(reason, stdout, stderr string) string {
 	if match := missingModule().FindStringSubmatch(output); match != nil {
 		return fmt.Sprintf("the module %s is not installed", match[1])
 	}
-	if match := errorLine().FindStringSubmatch(output); match != nil {
+	if match := quotedException().FindStringSubmatch(output); match != nil {
+		reason = match[1]
+	} else if match := errorLine().FindStringSubmatch(output); match != nil {
 		reason = match[1]
 	} else if line := lastLine(stderr); line != "" {
 		reason = line

@@ -331,6 +331,8 @@ func TestCauseIsTheLineThatSaysWhy(t *testing.T) {
 			Reason: "test_x failed", Stdout: "E   assert 1 == 0\nE    +  where stderr='No module named \\'lxml\\''",
 		},
 		"FileNotFoundError: 'uv'": {Reason: "test_x failed", Stdout: "a.py:1: in x\nE   FileNotFoundError: 'uv'"},
+		"KeyError: 'region'": {Stdout: "E   AssertionError: Command failed: Traceback (most recent call last):\n" +
+			"E       File \"main.py\", line 9, in load\nE     KeyError: 'region'\nE   assert 1 == 0"},
 		"exceeded the time limit": {Reason: "exceeded the time limit"},
 	} {
 		if got := causeOf(result); got != want {
