@@ -46,7 +46,7 @@ func (c *calibrator) calibrate(ctx context.Context) error {
 		if t.hasBothSides() {
 			continue
 		}
-		if number == 1 || 2*count(t.dropped, PassedBefore) <= len(t.candidates()) {
+		if number == 1 || !t.showsWorkingSolution() {
 			return t.shortfall()
 		}
 		// The earlier tasks now meet other trees. The replayer's cache has most of the answers.
@@ -56,10 +56,10 @@ func (c *calibrator) calibrate(ctx context.Context) error {
 	return nil
 }
 
-// join makes a task part of the one before, whose solution does it already.
+// join makes a task part of the one before, since its own tests cannot tell the two apart.
 func (c *calibrator) join(number int) {
 	before, t := c.plan[number-2], c.plan[number-1]
-	c.options.Progress(fmt.Sprintf("%s joins %s, since the solution before it passes its tests", t.name(), before.name()))
+	c.options.Progress(fmt.Sprintf("%s joins %s, since it gives no ledger test and oracle of its own", t.name(), before.name()))
 	before.checkpoints = append(before.checkpoints, t.checkpoints...)
 	c.plan = slices.Delete(c.plan, number-1, number)
 }

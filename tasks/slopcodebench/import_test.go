@@ -220,6 +220,12 @@ func TestWhatBecomesOfTests(t *testing.T) {
 				"Third change stale [02-001-two-marks] test 03-001 oracle 03-002",
 			},
 		},
+		"a checkpoint with one usable test joins the task before": {
+			recorded{"03-002-digits": "----", "03-003-case": "----"},
+			[]string{
+				first + "test 01-001 oracle 01-002", "Louder change stale [01-001-one-mark] test 02-001 oracle 02-004",
+			},
+		},
 		"a checkpoint that is done already joins the task before": {
 			recorded{"03-001-two-marks": "--++", "03-002-digits": "--++", "03-003-case": "--++"},
 			[]string{

@@ -8,7 +8,7 @@ import (
 	"reqledger/replay"
 )
 
-// A task is a checkpoint, with those after it that its solution nearly or wholly does already.
+// A task is a checkpoint, with those after it that have too few usable tests to be tasks themselves.
 type task struct {
 	checkpoints []checkpoint
 	// kept are its ledger tests and oracles.
@@ -109,6 +109,11 @@ func (t *task) assign() {
 func (t *task) hasBothSides() bool {
 	oracles := count(t.kept, Oracle)
 	return 0 < oracles && oracles < len(t.kept)
+}
+
+// showsWorkingSolution is false if all its tests fail, as when this machine lacks something that they need.
+func (t *task) showsWorkingSolution() bool {
+	return len(t.kept)+count(t.dropped, PassedBefore)+count(t.dropped, PassedAgain) > 0
 }
 
 func count(trials []*trial, outcome Outcome) (n int) {
