@@ -328,6 +328,19 @@ func TestAnyBytesComeThroughATestAndTheRunnersFolder(t *testing.T) {
 	}
 }
 
+func TestAModuleThatImportsFromAnotherGetsItsHelpersAndNoneOfItsTests(t *testing.T) {
+	p := mustRead(t)
+	p.checkpoints[0].module += "\n\ndef shared():\n    return 1\n"
+	p.checkpoints[1].module = "from test_checkpoint_1 import shared\n" + p.checkpoints[1].module
+	if _, err := p.split(t.Context(), "python3", collected); err != nil {
+		t.Fatal(err)
+	}
+	source := p.test(p.checkpoints[1].candidates[0]).Source
+	if !strings.Contains(source, "def shared") || strings.Count(source, "def test_") != 1 {
+		t.Error(source)
+	}
+}
+
 func TestCauseIsTheLineThatSaysWhy(t *testing.T) {
 	for want, result := range map[string]replay.Result{
 		"the module yaml is not installed": {

@@ -31,6 +31,8 @@ type problem struct {
 
 type checkpoint struct {
 	name, spec, module string
+	// helpers is the module without its tests, for a later one that imports from it.
+	helpers string
 	// changes: the benchmark no longer runs the earlier tests.
 	changes    bool
 	solution   replay.Tree

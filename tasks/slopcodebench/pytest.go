@@ -59,6 +59,11 @@ func (p *problem) test(c *candidate) replay.Test {
 	for _, file := range c.data {
 		data[file] = p.data[file]
 	}
+	for _, other := range p.checkpoints {
+		if strings.Contains(c.function.Source, "from test_"+other.name+" import ") {
+			data[modulePath(other.name)] = other.helpers
+		}
+	}
 	data = asSuiteFiles(data)
 	call := quote(module + "::" + c.function.Name + c.parameters)
 	// Only tests with the same arguments can share a start of pytest.

@@ -1,8 +1,8 @@
 """Cut a pytest module, read from stdin, into one small module for each of its tests.
 
-Prints a JSON array of {"name", "source", "strings"}, in the module's order. A slice holds
-one test and what that test refers to, so it gives no other test away. The
-module is parsed and never run.
+Prints JSON. Its "tests" are {"name", "source", "strings"}, in the module's order. Each holds
+one test and what that test refers to, so it gives no other test away. Its "helpers" are the
+module without any test. The module is parsed and never run.
 """
 
 import ast
@@ -79,6 +79,12 @@ def cut(lines: "list[str]", module: ast.Module, test: ast.stmt, owner: "ast.Clas
     return "".join(parts)
 
 
+def without_tests(lines: "list[str]", module: ast.Module) -> str:
+    tests = [node for node in module.body if is_test(node) or is_test_class(node)]
+    dropped = {n for node in tests for n in range(first_line(node), (node.end_lineno or 0) + 1)}
+    return "".join(line for number, line in enumerate(lines, 1) if number not in dropped).rstrip() + "\n"
+
+
 def main() -> None:
     source = sys.stdin.buffer.read().decode()
     try:
@@ -94,7 +100,7 @@ def main() -> None:
                 name = f"{owner.name}::{test.name}" if owner else test.name
                 piece = cut(lines, module, test, owner)
                 slices.append({"name": name, "source": piece, "strings": strings(piece)})
-    json.dump(slices, sys.stdout)
+    json.dump({"tests": slices, "helpers": without_tests(lines, module)}, sys.stdout)
 
 
 main()

@@ -35,16 +35,22 @@ type candidate struct {
 	data []string
 }
 
-func sliceModule(ctx context.Context, python string, c checkpoint) ([]slice, error) {
+// A slicedModule is what slice.py prints.
+type slicedModule struct {
+	Tests   []slice `json:"tests"`
+	Helpers string  `json:"helpers"`
+}
+
+func sliceModule(ctx context.Context, python string, c checkpoint) (sliced slicedModule, err error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, python, "-I", "-S", "-c", slicer)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(c.module), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s (%w)", modulePath(c.name), strings.TrimSpace(stderr.String()), err)
+		return sliced, fmt.Errorf("%s: %s (%w)", modulePath(c.name), strings.TrimSpace(stderr.String()), err)
 	}
-	var all []slice
-	return all, json.Unmarshal(out, &all)
+	err = json.Unmarshal(out, &sliced)
+	return sliced, err
 }
 
 var notInID = text.Pattern(`[^A-Za-z0-9]+`)
@@ -59,11 +65,12 @@ func (p *problem) split(ctx context.Context, python string, items []item) (share
 	var all []*candidate
 	for i := range p.checkpoints {
 		c := &p.checkpoints[i]
-		functions, err := sliceModule(ctx, python, *c)
+		sliced, err := sliceModule(ctx, python, *c)
 		if err != nil {
 			return nil, err
 		}
-		for _, function := range functions {
+		c.helpers = sliced.Helpers
+		for _, function := range sliced.Tests {
 			runs := byFunction[modulePath(c.name)+"::"+function.Name]
 			cases := data.cases(runs, c.name)
 			for j, entries := range cases {
