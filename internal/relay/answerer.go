@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -127,7 +128,7 @@ func (a Answerer) Next(ctx context.Context, view View, show func(Page) error) er
 }
 
 func (a Answerer) await(ctx context.Context) (request, error) {
-	for {
+	for began := time.Now(); ; {
 		// Asked first, since a campaign writes its last files before it stops.
 		running := Running(a.dir)
 		latest, err := a.c.latest()
@@ -141,7 +142,7 @@ func (a Answerer) await(ctx context.Context) (request, error) {
 		case !running:
 			return latest, ErrStopped
 		}
-		if err := pause(ctx); err != nil {
+		if err := pause(ctx, began); err != nil {
 			return latest, err
 		}
 	}

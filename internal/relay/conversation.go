@@ -50,8 +50,8 @@ const (
 // idLength is long enough that no two of a campaign's conversations share an id.
 const idLength = 12
 
-// pollInterval is how often either side looks for the other's files.
-const pollInterval = 50 * time.Millisecond
+// Either side looks for the other's files at these intervals: ever less often, as a wait grows long.
+const shortestPause, longestPause = 50 * time.Millisecond, time.Second
 
 // A request is the latest of its conversation.
 type request struct {

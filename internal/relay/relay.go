@@ -77,12 +77,12 @@ func (r *Relay) ask(ctx context.Context, role Role, follows string, asked model.
 	if err != nil {
 		return model.Reply{}, err
 	}
-	for {
+	for began := time.Now(); ; {
 		text, err := os.ReadFile(c.path(posted.replyFile()))
 		if !errors.Is(err, fs.ErrNotExist) {
 			return model.Pasted(string(text)), err
 		}
-		if err := pause(ctx); err != nil {
+		if err := pause(ctx, began); err != nil {
 			return model.Reply{}, err
 		}
 	}
@@ -182,11 +182,11 @@ func (c *Caller) moveTo(key string) error {
 	return c.relay.move(from, key)
 }
 
-func pause(ctx context.Context) error {
+func pause(ctx context.Context, began time.Time) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(pollInterval):
+	case <-time.After(min(shortestPause+time.Since(began)/20, longestPause)):
 		return nil
 	}
 }
