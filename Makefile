@@ -10,7 +10,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The Python that ships. Suites and fixtures are programs under test.
 PYTHON_FILES = $(shell git ls-files '*.py' | grep -v -e /solution/ -e /start/ -e /testdata/)
 
-.PHONY: build install demo test test-full test-servers test-browser lint fuzz bench dist python
+.PHONY: build install demo test test-full test-servers test-browser verify-results lint fuzz bench dist python
 
 build:
 	$(BUILD) -o bin/reqledger ./cmd/reqledger
@@ -21,10 +21,10 @@ install:
 python:
 	@command -v python3 >/dev/null || { echo 'python3 is missing: install Python 3.9 or later, which runs the programs under test' >&2; exit 2; }
 
-# Five arms, 24 tasks and one seed on the simulated model, from scratch.
+# Five arms, 24 tasks and one seed of a real model's recorded replies. The programs and their tests run anew.
 demo: python build
 	rm -rf bin/demo
-	bin/reqledger run --seeds 1 --out bin/demo
+	bin/reqledger run --replies results/spend-study --arms A,B,C,C+,D --seeds 1 --out bin/demo
 	bin/reqledger report bin/demo
 
 # lint runs go vet, which here would analyse every dependency on a first run.
@@ -42,6 +42,13 @@ test-servers: python
 
 test-browser: python
 	.ci/test-tagged browser
+
+# In full, depot's journals would take half an hour.
+verify-results: python build
+	for journal in results/*/journal.db; do \
+		case $$journal in results/depot-*) final=--final;; *) final=;; esac; \
+		bin/reqledger verify $$final $$(dirname $$journal) || exit; \
+	done
 
 lint:
 	go vet -tags full,servers,browser ./...

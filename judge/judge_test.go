@@ -206,16 +206,18 @@ func TestTheModelsFailureIsNotTheJudges(t *testing.T) {
 }
 
 var verdictForms = map[string]string{
-	"VERDICT: retire\nREASON: x":                       "RETIRE",
-	"**Verdict:** Keep. There is no ground to retire.": "KEEP",
-	"<verdict>retire</verdict>":                        "RETIRE",
-	`{"verdict": "keep", "reason": "x"}`:               "KEEP",
-	"Verdict: `retire`\n\nSo, verdict: retire":         "RETIRE",
-	"VERDICT: retire or keep":                          "RETIRE KEEP",
-	"VERDICT: keep\nVERDICT: retire":                   "KEEP RETIRE",
-	"I would not retire it.":                           "",
-	"VERDICT: retirement is not due":                   "",
-	"":                                                 "",
+	"VERDICT: retire\nREASON: x":                        "RETIRE",
+	"**Verdict:** Keep. There is no ground to retire.":  "KEEP",
+	"<verdict>retire</verdict>":                         "RETIRE",
+	`{"verdict": "keep", "reason": "x"}`:                "KEEP",
+	"Verdict: `retire`\n\nSo, verdict: retire":          "RETIRE",
+	"VERDICT: retire or keep":                           "RETIRE KEEP",
+	"VERDICT: keep\nVERDICT: retire":                    "KEEP RETIRE",
+	"I would not retire it.":                            "",
+	"VERDICT:  \"RETIRE\"":                              "RETIRE",
+	"VERDICT: \nREASON: \n<test id=\"03-edit-stored\">": "",
+	"VERDICT: retirement is not due":                    "",
+	"":                                                  "",
 }
 
 func TestReadVerdicts(t *testing.T) {
