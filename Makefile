@@ -21,10 +21,11 @@ install:
 python:
 	@command -v python3 >/dev/null || { echo 'python3 is missing: install Python 3.9 or later, which runs the programs under test' >&2; exit 2; }
 
-# Five arms, 24 tasks and one seed of a real model's recorded replies. The programs and their tests run anew.
+# One seed of five arms, from a real model's recorded replies. The programs and their tests run anew.
+TASKS ?= 12
 demo: python build
 	rm -rf bin/demo
-	bin/reqledger run --replies results/spend-study --arms A,B,C,C+,D --seeds 1 --out bin/demo
+	bin/reqledger run --replies results/spend-study --arms A,B,C,C+,D --seeds 1 --tasks $(TASKS) --out bin/demo
 	bin/reqledger report bin/demo
 
 # lint runs go vet, which here would analyse every dependency on a first run.
@@ -43,10 +44,10 @@ test-servers: python
 test-browser: python
 	.ci/test-tagged browser
 
-# In full, depot's journals would take half an hour.
+# In full, the two large campaigns would take most of an hour.
 verify-results: python build
 	for journal in results/*/journal.db; do \
-		case $$journal in results/depot-*) final=--final;; *) final=;; esac; \
+		case $$journal in */depot-closed/*|*/spend-study/*) final=--final;; *) final=;; esac; \
 		bin/reqledger verify $$final $$(dirname $$journal) || exit; \
 	done
 
