@@ -114,7 +114,8 @@ func printRequest(c *cli.Context, answerer relay.Answerer) error {
 	view := relay.View{Page: c.Int("page"), PageBytes: c.Int("page-bytes"), Whole: c.Bool("all")}
 	err := answerer.Next(c.Context, view, func(page relay.Page) error {
 		place := fmt.Sprintf("Request %d, page %d of %d", page.Request, page.Number, page.Of)
-		then := fmt.Sprintf("Your answer arrives only if you give it on standard input to: %s --request %d", relayLine(c, "reply"), page.Request)
+		then := fmt.Sprintf("Your answer arrives only if you give it on standard input to: %s --request %d",
+			relayLine(c, "reply"), page.Request)
 		if page.Number < page.Of {
 			then = fmt.Sprintf("Read on before you answer: %s --page %d", relayLine(c, "next"), page.Number+1)
 		}

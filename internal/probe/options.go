@@ -46,7 +46,9 @@ func (p *Options) Table() []config.Option {
 		config.NewOption("jobs", "1", "do `N` trials at a time; they then share the server, which shows in their times",
 			config.Whole(1, config.MaxJobs), func(c *config.Config) *int { return &c.Jobs }),
 	}
-	names := []string{"answered-by", "base-url", "temperature", "max-tokens", "retries", "budget-tokens", "budget-usd"}
+	names := []string{
+		"answered-by", "base-url", "temperature", "max-tokens", "retries", "budget-tokens", "budget-usd",
+	}
 	for _, shared := range config.Options {
 		if slices.Contains(names, shared.Name) {
 			shared.Usage = strings.ReplaceAll(shared.Usage, "campaign", "probe")
