@@ -41,9 +41,10 @@ func (c *check) checkFound(ctx context.Context, p Project, ledgers []string, opt
 			return err
 		}
 	}
-	switch hidden := c.hiddenTests(p); {
-	case checked || unchecked != nil:
+	if checked || unchecked != nil {
 		return unchecked
+	}
+	switch hidden := c.hiddenTests(p); {
 	case len(c.Only) > 0:
 		return fmt.Errorf("--only names %s, which holds no test", some(c.Only))
 	case hidden != "":

@@ -78,13 +78,16 @@ func (b *baseTests) doubts() []runner.Test {
 	}
 	generated := b.settings.Generated(b.set)
 	for _, test := range b.set.Tests {
+		if test.File == "" {
+			continue
+		}
 		cases := reported[test.File]
-		lacksOne := test.File != "" && b.lacksDeclared(test.File, cases)
+		lacksOne := b.lacksDeclared(test.File, cases)
 		switch {
 		case lacksOne && len(cases) == 0:
 			// If the file were named, the runner would take it even where its configuration leaves it out.
 			return everything
-		case lacksOne || test.File != "" && len(cases) > 0 && generated(test.File):
+		case lacksOne || len(cases) > 0 && generated(test.File):
 			files = append(files, test)
 		}
 	}
