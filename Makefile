@@ -46,7 +46,7 @@ test-browser: python
 
 # In full, the two large campaigns would take most of an hour.
 verify-results: python build
-	for journal in results/*/journal.db; do \
+	for journal in results/*/journal.db.zst; do \
 		case $$journal in */depot-closed/*|*/spend-study/*) final=--final;; *) final=;; esac; \
 		bin/reqledger verify $$final $$(dirname $$journal) || exit; \
 	done

@@ -73,8 +73,8 @@ func newApp() *cli.App {
 		Version: version(),
 		Commands: []*cli.Command{
 			runCommand(), promptsCommand(), relayCommand(), reportCommand(), showCommand(), compareCommand(),
-			verifyCommand(), mergeCommand(), exportCommand(), suiteCommand(), judgeCommand(), decisionCommand(),
-			guardCommand(), probeCommand(), doctorCommand(),
+			verifyCommand(), mergeCommand(), packCommand(), exportCommand(), suiteCommand(), judgeCommand(),
+			decisionCommand(), guardCommand(), probeCommand(), doctorCommand(),
 		},
 		Action:       needCommand,
 		OnUsageError: usageError,

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -47,7 +46,7 @@ func sayHowToAnswer(observer schedule.Observer, dir string) {
 
 func listConversations(c *cli.Context) error {
 	dir := c.Args().First()
-	if _, err := os.Stat(filepath.Join(dir, journal.FileName)); err != nil {
+	if !journal.In(dir) {
 		return journal.EmptyFolder(dir, journal.ForCampaign)
 	}
 	if err := needCampaign(dir); err != nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -48,8 +49,23 @@ func inflate(hash Hash, compressed []byte) (string, error) {
 	return "", fmt.Errorf("%w: blob %.12s is missing or altered", ErrDamaged, hash)
 }
 
+func compressedFrame(content []byte) []byte { return compressor.EncodeAll(content, []byte{}) }
+
+// rawFrame holds content as it is, in raw blocks (RFC 8878, 3.1.1.2), which the library has no level for.
+func rawFrame(content []byte) []byte {
+	const maxBlock = 128 << 10
+	// This never fails.
+	frame, _ := (&zstd.Header{WindowSize: maxBlock}).AppendTo(nil)
+	for block := range slices.Chunk(content, maxBlock) {
+		header := len(block) << 3
+		frame = append(frame, byte(header), byte(header>>8), byte(header>>16))
+		frame = append(frame, block...)
+	}
+	return append(frame, 1, 0, 0) // an empty block, marked as the last
+}
+
 // putBlobs stores the contents that are new. It finds those in one query, since most of a tree's files are not.
-func putBlobs(tx *sql.Tx, contents []string) ([]Hash, error) {
+func (j *Journal) putBlobs(tx *sql.Tx, contents []string) ([]Hash, error) {
 	hashes := make([]Hash, len(contents))
 	for i, content := range contents {
 		if len(content) > MaxBlob {
@@ -62,8 +78,8 @@ func putBlobs(tx *sql.Tx, contents []string) ([]Hash, error) {
 		return nil, err
 	}
 	for _, i := range absent {
-		compressed := compressor.EncodeAll([]byte(contents[i]), []byte{})
-		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hashes[i], compressed); err != nil {
+		frame := j.frame([]byte(contents[i]))
+		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hashes[i], frame); err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,7 @@ func joinHashes(hashes []Hash) string {
 // returns, the event is on disk and survives a loss of power.
 func (j *Journal) Append(stream, kind, payload string, attachments ...string) (Event, error) {
 	event := Event{Stream: stream, Kind: kind, At: time.Now().UTC(), Payload: payload}
-	err := j.transact(func(tx *sql.Tx) error { return insert(tx, &event, attachments) })
+	err := j.transact(func(tx *sql.Tx) error { return j.insert(tx, &event, attachments) })
 	return event, err
 }
 
@@ -71,7 +71,7 @@ func (j *Journal) commit(write func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-func insert(tx *sql.Tx, event *Event, attachments []string) error {
+func (j *Journal) insert(tx *sql.Tx, event *Event, attachments []string) error {
 	var previous Hash
 	event.Seq, event.Attachments = 0, nil
 	err := tx.QueryRow("SELECT seq, hash FROM events WHERE stream = ? ORDER BY seq DESC LIMIT 1", event.Stream).
@@ -79,7 +79,7 @@ func insert(tx *sql.Tx, event *Event, attachments []string) error {
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	hashes, err := putBlobs(tx, append([]string{event.Payload}, attachments...))
+	hashes, err := j.putBlobs(tx, append([]string{event.Payload}, attachments...))
 	if err != nil {
 		return err
 	}

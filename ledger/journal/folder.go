@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -66,6 +67,9 @@ func ClaimFolder(dir string, kind Purpose) (*Folder, error) {
 
 // CheckFolder refuses, without touching it, a folder whose files or purpose ClaimFolder would refuse.
 func CheckFolder(dir string, kind Purpose) error {
+	if err := refusePacked(dir); err != nil {
+		return err
+	}
 	j, err := ReadFolder(dir, kind)
 	if err == nil {
 		return j.Close()
@@ -94,11 +98,11 @@ func otherFiles(entries []fs.DirEntry, dir string, kind Purpose) error {
 
 func (f *Folder) open(dir string, kind Purpose) error {
 	entries, err := os.ReadDir(dir)
-	if err != nil {
+	if err := cmp.Or(err, refusePacked(dir)); err != nil {
 		return err
 	}
 	occupied := otherFiles(entries, dir, kind)
-	hasJournal := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == FileName })
+	hasJournal := has(dir, FileName)
 	if occupied != nil && !hasJournal {
 		return occupied
 	}
@@ -129,13 +133,10 @@ func (f *Folder) Release() error {
 
 // ReadFolder opens a snapshot of the journal in dir, which may be growing. The caller closes it.
 func ReadFolder(dir string, kind Purpose) (*Journal, error) {
-	path := filepath.Join(dir, FileName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, EmptyFolder(dir, kind)
-	} else if err != nil {
+	j, err := readIn(dir)
+	if errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%s is not a %s's folder: %w", dir, kind, err)
 	}
-	j, err := Read(path)
 	if errors.Is(err, ErrEmpty) {
 		err = EmptyFolder(dir, kind)
 	}
@@ -146,6 +147,39 @@ func ReadFolder(dir string, kind Purpose) (*Journal, error) {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
+}
+
+// readIn opens a folder's journal, or else its packed one. With neither, the error is ErrEmpty.
+func readIn(dir string) (*Journal, error) {
+	if isPacked(dir) {
+		return readPacked(filepath.Join(dir, PackedName))
+	}
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrEmpty
+	} else if err != nil {
+		return nil, err
+	}
+	return Read(path)
+}
+
+// In reports whether a folder has a journal, packed or not.
+func In(dir string) bool { return has(dir, FileName) || has(dir, PackedName) }
+
+func isPacked(dir string) bool { return has(dir, PackedName) && !has(dir, FileName) }
+
+func has(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// refusePacked keeps a new journal from hiding a packed one.
+func refusePacked(dir string) error {
+	if !isPacked(dir) {
+		return nil
+	}
+	return fmt.Errorf("%s is packed, and can only be read; to go on with it, unpack it with `zstd -d --rm`",
+		filepath.Join(dir, PackedName))
 }
 
 // ErrNotBegun marks a folder in which nothing has been planned yet.

@@ -48,6 +48,8 @@ type Journal struct {
 	// a reader needs no open transaction, which would hold back the writer's checkpoints.
 	snapshot map[string]int
 
+	// frame makes a blob's zstd frame.
+	frame   func(content []byte) []byte
 	writing sync.Mutex
 	writes  int
 	// marked says that the main file is known to carry markedID.
@@ -66,8 +68,13 @@ func open(path, mode string, start func(*Journal) error) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
+	return j.started(path, start)
+}
+
+// started returns j once start has passed. Its error calls the file by name.
+func (j *Journal) started(name string, start func(*Journal) error) (*Journal, error) {
 	if err := start(j); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), j.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), j.Close())
 	}
 	return j, nil
 }
@@ -142,7 +149,7 @@ func connect(path, mode string) (*Journal, error) {
 	}
 	// One connection orders the appends and keeps the settings.
 	db.SetMaxOpenConns(1)
-	return &Journal{db: db, path: absolute}, nil
+	return &Journal{db: db, path: absolute, frame: compressedFrame}, nil
 }
 
 func (j *Journal) checkFormat() error {

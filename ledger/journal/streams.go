@@ -92,7 +92,7 @@ func (j *Journal) Import(from *Journal, stream string) error {
 				}
 			}
 			copied := original
-			if err := insert(tx, &copied, attachments); err != nil {
+			if err := j.insert(tx, &copied, attachments); err != nil {
 				return err
 			}
 			if copied.Hash != original.Hash {

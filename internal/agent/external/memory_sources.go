@@ -17,7 +17,7 @@ import (
 const maxSourceFiles = 10000
 
 // holdOracles are the files that mark a campaign's folder or a suite's, be it this campaign's or another's.
-var holdOracles = []string{journal.FileName, "suite.yaml"}
+var holdOracles = []string{journal.FileName, journal.PackedName, "suite.yaml"}
 
 // memorySources are a memory command's scripts and the files that it may read. Other ones make another arm.
 type memorySources struct {
