@@ -35,8 +35,8 @@ from typing import NoReturn
 # What small command-line programs import. The rest is imported as usual.
 PRELOADED = """
     __future__ _strptime argparse calendar collections configparser contextlib csv dataclasses
-    datetime decimal difflib enum functools itertools json locale math pathlib re shutil sqlite3
-    string tempfile textwrap typing encodings.utf_8_sig encodings.ascii
+    datetime decimal difflib enum functools itertools json locale math pathlib re shlex shutil
+    sqlite3 string tempfile textwrap typing unicodedata uuid encodings.utf_8_sig encodings.ascii
 """
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 22, 2
