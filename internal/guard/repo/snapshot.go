@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,24 +37,21 @@ type Snapshot struct {
 	lock     *flock.Flock
 	manifest string
 	known    map[string]record
-
-	// surveying is a survey of the copy that is under way, and found is its result.
-	surveying sync.WaitGroup
-	found     *findings
+	// unsaved says that known has changed since the manifest was read.
+	unsaved bool
+	// sources holds their stamps, each taken once and after opened.
+	sources map[string]stamp
+	opened  time.Time
+	// surveyed waits for the survey that the next Sync is to use, if one has been started.
+	surveyed func() (*findings, error)
+	working  sync.WaitGroup
 }
 
-type findings struct {
-	present map[string]stamp
-	folders map[string]bool
-	err     error
-}
-
-// startSurvey starts a survey of the copy, unless one is waiting to be used.
 func (s *Snapshot) startSurvey() {
-	if s.found == nil {
-		found := &findings{}
-		s.found = found
-		s.surveying.Go(func() { found.present, found.folders, found.err = survey(s.Dir) })
+	if s.surveyed == nil {
+		surveyed := sync.OnceValues(func() (*findings, error) { return survey(s.Dir) })
+		s.working.Go(func() { _, _ = surveyed() }) // Sync gets the answer
+		s.surveyed = surveyed
 	}
 }
 
@@ -67,43 +63,48 @@ func OpenSnapshot(ctx context.Context, scratch string, number int) (*Snapshot, e
 		Dir:      filepath.Join(scratch, "tree"+suffix),
 		lock:     flock.New(filepath.Join(scratch, "lock"+suffix)),
 		manifest: filepath.Join(scratch, "manifest-1"+suffix),
+		sources:  map[string]stamp{}, opened: time.Now(),
 	}
 	if _, err := s.lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, err
 	}
 	if number == 0 {
-		s.surveying.Go(func() { tidyAround(scratch) })
+		s.working.Go(func() { tidyAround(scratch) })
 	}
 	// Both go on while the caller lists its files.
-	s.surveying.Go(func() { s.known = readManifest(s.manifest) })
+	s.working.Go(func() { s.known = readManifest(s.manifest) })
 	s.startSurvey()
 	return s, nil
 }
 
 // Close lets the next process in.
 func (s *Snapshot) Close() error {
-	s.surveying.Wait()
-	return s.lock.Close()
+	s.working.Wait()
+	var err error
+	// A manifest that lags behind only has files copied again.
+	if s.unsaved {
+		err = writeManifest(s.manifest, s.known)
+	}
+	return errors.Join(err, s.lock.Close())
 }
 
 // Sync makes the snapshot hold exactly these files. It takes over the map. A
 // source that is gone is left out, and so is whatever lies beneath another file.
 func (s *Snapshot) Sync(ctx context.Context, files map[string]File) error {
-	started := time.Now()
 	s.startSurvey()
-	origins, err := identify(files)
-	s.surveying.Wait()
-	present, folders, surveyed := s.found.present, s.found.folders, s.found.err
-	s.found = nil
-	if err != nil || surveyed != nil {
-		return errors.Join(err, surveyed)
-	}
-	if err := s.arrange(files, present, folders); err != nil {
+	err := s.stampSources(files)
+	s.working.Wait()
+	found, surveyErr := s.surveyed()
+	s.surveyed = nil
+	if err := errors.Join(err, surveyErr); err != nil {
 		return err
 	}
-	known, changed := make(map[string]record, len(files)), false
+	if err := s.arrange(files, found.present, found.folders); err != nil {
+		return err
+	}
+	known := make(map[string]record, len(files))
 	for name, file := range files {
-		now := record{origins[name], present[name]}
+		now := record{s.originOf(file), found.present[name]}
 		if now != s.known[name] {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -115,57 +116,51 @@ func (s *Snapshot) Sync(ctx context.Context, files map[string]File) error {
 			if err != nil {
 				return err
 			}
-			changed = true
+			s.unsaved = true
 		}
-		if now.Origin.Source.settledBy(started) {
+		if now.Origin.Source.settledBy(s.opened) {
 			known[name] = now
 		}
 	}
 	s.known = known
-	if !changed {
-		return nil
-	}
-	return writeManifest(s.manifest, known)
+	return nil
 }
 
-// identify says where each file comes from, and drops those that are not there to copy.
-func identify(files map[string]File) (map[string]origin, error) {
-	names := slices.Collect(maps.Keys(files))
-	found, faults := make([]origin, len(names)), make([]error, len(names))
+// stampSources looks at those that are new, and drops the files whose source is not there to copy.
+func (s *Snapshot) stampSources(files map[string]File) error {
+	var names []string
+	for _, file := range files {
+		if _, seen := s.sources[file.From]; !seen && file.From != "" {
+			names = append(names, file.From)
+		}
+	}
+	found, faults := make([]stamp, len(names)), make([]error, len(names))
 	var asking sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
 		asking.Go(func() {
 			for i := worker; i < len(names); i += workers {
-				found[i], faults[i] = originOf(files[names[i]])
+				found[i], faults[i] = stampOf(names[i])
 			}
 		})
 	}
 	asking.Wait()
-	origins := make(map[string]origin, len(files))
 	for i, name := range names {
-		switch {
-		case isAbsent(faults[i]):
-			delete(files, name)
-		case faults[i] != nil:
-			return nil, faults[i]
-		default:
-			origins[name] = found[i]
+		if faults[i] != nil && !isAbsent(faults[i]) {
+			return faults[i]
 		}
+		s.sources[name] = found[i]
 	}
-	return origins, nil
+	maps.DeleteFunc(files, func(_ string, file File) bool { return file.From != "" && !s.sources[file.From].copyable() })
+	return nil
 }
 
-func originOf(file File) (origin, error) {
-	if file.From == "" {
-		sum := sha256.Sum256(append([]byte(file.Link+"\x00"), file.Data...))
-		return origin{Digest: [16]byte(sum[:]), Executable: file.Executable}, nil
+func (s *Snapshot) originOf(file File) origin {
+	if file.From != "" {
+		return origin{Source: s.sources[file.From]}
 	}
-	source, err := stampOf(file.From)
-	if err == nil && !source.copyable() {
-		err = fs.ErrNotExist
-	}
-	return origin{Source: source}, err
+	sum := sha256.Sum256(append([]byte(file.Link+"\x00"), file.Data...))
+	return origin{Digest: [16]byte(sum[:]), Executable: file.Executable}
 }
 
 // arrange removes strays and makes the folders. After it, no write can pass through a link.

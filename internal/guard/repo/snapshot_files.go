@@ -13,37 +13,48 @@ import (
 )
 
 // survey lists what is in the snapshot, and reopens folders that a test locked.
-func survey(top string) (files map[string]stamp, folders map[string]bool, err error) {
-	files, folders = map[string]stamp{}, map[string]bool{}
-	var visit func(name string) error
-	visit = func(name string) error {
-		at := top + "/" + name
-		found, err := stampOf(at)
-		if err != nil || !found.isFolder() {
-			files[name] = found
-			return err
-		}
-		folders[name] = true
-		if found.Mode&0o700 != 0o700 {
-			if err := os.Chmod(at, 0o755); err != nil {
-				return err
-			}
-		}
-		dir, err := os.Open(at)
+func survey(top string) (*findings, error) {
+	found := &findings{present: map[string]stamp{}, folders: map[string]bool{}}
+	if err := errors.Join(os.MkdirAll(top, 0o755), os.Chmod(top, 0o755)); err != nil {
+		return found, err
+	}
+	return found, found.visit(top, ".")
+}
+
+type findings struct {
+	present map[string]stamp
+	folders map[string]bool
+}
+
+func (f *findings) visit(top, folder string) error {
+	f.folders[folder] = true
+	dir, err := os.Open(top + "/" + folder)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	entries, err := dir.Readdirnames(0)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry)
+		found, err := stampIn(int(dir.Fd()), entry)
 		if err != nil {
 			return err
 		}
-		names, err := dir.Readdirnames(0)
-		err = errors.Join(err, dir.Close())
-		for i := 0; err == nil && i < len(names); i++ {
-			err = visit(path.Join(name, names[i]))
+		if !found.isFolder() {
+			f.present[name] = found
+			continue
 		}
-		return err
+		if found.Mode&0o700 != 0o700 {
+			err = os.Chmod(top+"/"+name, 0o755)
+		}
+		if err := errors.Join(err, f.visit(top, name)); err != nil {
+			return err
+		}
 	}
-	if err := os.MkdirAll(top, 0o755); err != nil {
-		return nil, nil, err
-	}
-	return files, folders, errors.Join(os.Chmod(top, 0o755), visit("."))
+	return nil
 }
 
 func copyFile(to string, file File) (stamp, error) {
@@ -98,9 +109,9 @@ func create(to string, content io.Reader, executable bool) error {
 
 // Made lists the regular files that a run has added to the snapshot, by their whole paths.
 func (s *Snapshot) Made(synced map[string]File) ([]string, error) {
-	present, _, err := survey(s.Dir)
+	surveyed, err := survey(s.Dir)
 	var made []string
-	for name, found := range present {
+	for name, found := range surveyed.present {
 		if _, given := synced[name]; !given && found.isRegular() {
 			made = append(made, filepath.Join(s.Dir, name))
 		}

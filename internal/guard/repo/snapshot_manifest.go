@@ -18,9 +18,12 @@ type stamp struct {
 	Mode                    uint32
 }
 
-func stampOf(name string) (stamp, error) {
+func stampOf(name string) (stamp, error) { return stampIn(unix.AT_FDCWD, name) }
+
+// stampIn takes an open folder, which spares the kernel the walk of a long path.
+func stampIn(folder int, name string) (stamp, error) {
 	var s unix.Stat_t
-	if err := unix.Lstat(name, &s); err != nil {
+	if err := unix.Fstatat(folder, name, &s, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return stamp{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
 	mode := uint32(s.Mode) //nolint:unconvert // Mode is narrower on macOS
