@@ -45,10 +45,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	app := newApp()
 	if err := app.RunContext(ctx, flagsFirst(app.Commands, os.Args)); err != nil {
-		if journal.Malformed(err) && !strings.Contains(err.Error(), "copied") {
-			err = fmt.Errorf("journal.db is damaged: %w; if it was copied while in use, stop its run and copy it again", err)
-		}
-		for line := range strings.Lines(err.Error()) {
+		for line := range strings.Lines(journal.Explain(err).Error()) {
 			fmt.Fprintln(os.Stderr, text.ForLog("reqledger: "+text.PrintableLine(strings.TrimSuffix(line, "\n"))))
 		}
 		os.Exit(exitCode(err))

@@ -50,6 +50,17 @@ type Call struct {
 	Charged model.Usage `json:"charged"`
 }
 
+// WholeReply is Reply with its Text and Reasoning, which it reads from the call's journal.
+func (c Call) WholeReply(j *journal.Journal) (reply model.Reply, err error) {
+	reply = c.Reply
+	reply.Text, err = j.Blob(c.Text)
+	if err != nil {
+		return reply, err
+	}
+	reply.Reasoning, err = j.Blob(c.Reasoning)
+	return reply, err
+}
+
 // A Message is a turn whose content is a blob.
 type Message struct {
 	Role    model.Role   `json:"role"`

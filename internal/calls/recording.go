@@ -18,16 +18,10 @@ func ReadRecording(j *journal.Journal) (Recording, error) {
 	}
 	recording := Recording{}
 	for id, call := range log.Calls {
-		reply := call.Reply
-		reply.Text, err = j.Blob(call.Text)
+		recording[id], err = call.WholeReply(j)
 		if err != nil {
 			return nil, err
 		}
-		reply.Reasoning, err = j.Blob(call.Reasoning)
-		if err != nil {
-			return nil, err
-		}
-		recording[id] = reply
 	}
 	return recording, nil
 }

@@ -52,7 +52,8 @@ func (b *baseTests) gather(further ...string) (err error) {
 	if err != nil {
 		return fmt.Errorf("on %s: %w", b.change.name, err)
 	}
-	outside := slices.DeleteFunc(slices.Clone(b.change.changed), func(file string) bool { return pinset.Within(file, b.now.dir) })
+	isInside := func(file string) bool { return pinset.Within(file, b.now.dir) }
+	outside := slices.DeleteFunc(slices.Clone(b.change.changed), isInside)
 	b.set.ProgramOutside = b.settings.ProgramOutside(b.set, b.now.tree, outside)
 	b.onChange, b.rebuilt = b.settings.Rebuilt(b.set, b.now.tree, b.changed)
 	return nil

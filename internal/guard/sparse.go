@@ -16,7 +16,11 @@ func (c *check) refuseSparseLedger(p Project) error {
 		dir, _, isLedgers := strings.Cut("./"+file, "/"+textlog.Dir+"/")
 		dir = path.Clean(dir)
 		checkedOut := func(other string) bool { return pinset.Within(other, dir) }
-		if isLedgers && (pinset.Within(p.Here, dir) || pinset.Within(dir, p.Here) && slices.ContainsFunc(c.now.Files, checkedOut)) {
+		if !isLedgers {
+			continue
+		}
+		usedBeneath := pinset.Within(dir, p.Here) && slices.ContainsFunc(c.now.Files, checkedOut)
+		if pinset.Within(p.Here, dir) || usedBeneath {
 			return fmt.Errorf("this sparse checkout leaves out the ledger, so its tests cannot be replayed; "+
 				"run `git sparse-checkout add %s`", path.Join(dir, textlog.Dir))
 		}

@@ -1,7 +1,10 @@
 package probe
 
 import (
+	"slices"
+
 	"reqledger/internal/probe/tools"
+	"reqledger/internal/probe/world"
 	"reqledger/internal/stats"
 )
 
@@ -14,49 +17,60 @@ type Metric struct {
 	Value   func(Result) float64
 }
 
-// costs are the metrics of what an answer took. Time comes last.
-var costs = []Metric{
-	{"searches", stats.Count, false, uses(tools.Search)},
-	{"reads", stats.Count, false, uses(tools.Read)},
-	{"retrievals", stats.Count, false, uses(tools.Retrieve)},
-	{"tokens", stats.Size, false, func(r Result) float64 { return float64(r.Usage.In + r.Usage.Out) }},
-	{"seconds", stats.Size, false, func(r Result) float64 {
+// Metrics are in the order in which reports show them.
+type Metrics []Metric
+
+var (
+	// work is what an answer took, but for time.
+	work = Metrics{
+		{"searches", stats.Count, false, uses(tools.Search)},
+		{"reads", stats.Count, false, uses(tools.Read)},
+		{"retrievals", stats.Count, false, uses(tools.Retrieve)},
+		{"tokens", stats.Size, false, func(r Result) float64 { return float64(r.Usage.In + r.Usage.Out) }},
+	}
+	seconds = Metric{"seconds", stats.Size, false, func(r Result) float64 {
 		return r.sum(func(turn Turn) float64 { return turn.Seconds })
-	}},
-}
+	}}
+)
 
 // Costs lists the metrics of what an answer took. The relay's time is its answerer's, and is not among them.
-func (s Settings) Costs() []Metric {
+func (s Settings) Costs() Metrics {
 	if s.Relayed() {
-		return costs[:len(costs)-1]
+		return work
 	}
-	return costs
+	return slices.Concat(work, Metrics{seconds})
 }
 
-// Metrics lists a probe's: each outcome of each part, as 1 or 0, and then Costs.
-func (s Settings) Metrics() []Metric {
-	var metrics []Metric
-	for i, part := range Parts(s.Kind) {
+// Metrics lists those that a probe with these settings measures.
+func (s Settings) Metrics() Metrics { return append(outcomeMetrics(s.Kind), s.Costs()...) }
+
+// MetricsOf lists all that a probe of this kind can measure.
+func MetricsOf(kind world.Kind) Metrics {
+	return slices.Concat(outcomeMetrics(kind), work, Metrics{seconds})
+}
+
+// outcomeMetrics gives each outcome of each part, as 1 or 0.
+func outcomeMetrics(kind world.Kind) (metrics Metrics) {
+	for i, part := range Parts(kind) {
 		for _, outcome := range Outcomes {
 			came := func(r Result) float64 { return one(r.Outcomes[i] == outcome) }
 			metrics = append(metrics, Metric{MetricOf(part, outcome), stats.Share, outcome == Correct, came})
 		}
 	}
-	return append(metrics, s.Costs()...)
+	return metrics
 }
 
-// MetricNames lists the names of a probe's Metrics.
-func (s Settings) MetricNames() []string {
-	var names []string
-	for _, metric := range s.Metrics() {
+// Names lists them.
+func (m Metrics) Names() (names []string) {
+	for _, metric := range m {
 		names = append(names, metric.Name)
 	}
 	return names
 }
 
-// MetricNamed looks up one of a probe's Metrics.
-func (s Settings) MetricNamed(name string) (Metric, bool) {
-	for _, metric := range s.Metrics() {
+// Named looks one up.
+func (m Metrics) Named(name string) (Metric, bool) {
+	for _, metric := range m {
 		if metric.Name == name {
 			return metric, true
 		}

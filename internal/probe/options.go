@@ -60,14 +60,14 @@ func (p *Options) Table() []config.Option {
 
 // ReadFile applies a probe's config file. An error names the file and the line.
 func (p *Options) ReadFile(path string) error {
-	all := Settings{Kind: p.Kind}
+	all := MetricsOf(p.Kind)
 	return p.Read(path, config.Vocabulary{
 		Options: p.Table(), Sections: []string{"prices", "predictions"},
 		ScaleOf: func(name string) stats.Scale {
-			metric, _ := all.MetricNamed(name)
+			metric, _ := all.Named(name)
 			return metric.Scale
 		},
-		Metrics: all.MetricNames(), Arms: func() []string { return ArmNames(Arms) },
+		Metrics: all.Names(), Arms: func() []string { return ArmNames(Arms) },
 	})
 }
 

@@ -37,7 +37,7 @@ func TestTheReaderUnderEachMemory(t *testing.T) {
 }
 
 func metric(r probe.Result, name string) float64 {
-	metric, _ := probe.Settings{}.MetricNamed(name)
+	metric, _ := probe.MetricsOf(world.Freshness).Named(name)
 	return metric.Value(r)
 }
 

@@ -27,7 +27,7 @@ func WriteProbe(w io.Writer, format string, r *probe.Results, o Options) error {
 
 // writeProbeCSV writes one row for each trial. ReadTable reads it back.
 func writeProbeCSV(w io.Writer, s *ProbeSummary) error {
-	metrics := probe.Settings{Kind: s.Kind}.MetricNames()
+	metrics := probe.MetricsOf(s.Kind).Names()
 	rows := [][]string{slices.Concat([]string{"arm", "seed", "status"}, metrics,
 		[]string{"voided", "shape", "answer", "cause", "reason", "censored", "probe", "model", "simulated"},
 		[]string{"cut_off", "reasoning_tokens", "served_model", "mixed_models", "versions", "answered_by"})}

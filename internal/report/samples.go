@@ -18,7 +18,7 @@ const Primary = "retention"
 // scaleOf says which values a metric takes, by its name.
 func scaleOf(metric string) stats.Scale {
 	// This probe has all the metrics of the others.
-	if probed, isProbed := (probe.Settings{Kind: world.Provenance}).MetricNamed(metric); isProbed {
+	if probed, isProbed := probe.MetricsOf(world.Provenance).Named(metric); isProbed {
 		return probed.Scale
 	}
 	return score.ScaleOf(metric)

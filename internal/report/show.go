@@ -92,7 +92,7 @@ func (p *runPrinter) heading(run score.RunHistory) {
 	} else {
 		p.line(0, "Incomplete, and not scored: "+run.Stop.Reason)
 	}
-	p.line(0, "Every attempt is a commit in "+experiment.Run{Arm: run.Arm, Seed: run.Seed}.Workspace())
+	p.line(0, "Where it was played, every attempt is a commit in "+experiment.Run{Arm: run.Arm, Seed: run.Seed}.Workspace())
 }
 
 func (p *runPrinter) task(task score.TaskHistory) (err error) {
@@ -257,7 +257,7 @@ func describeFinding(finding score.Finding) string {
 	case finding.Kind == score.BlockedValid:
 		return "BLOCKED VALID: rejected only by invalid tests"
 	case finding.Kind == score.Coerced && oracles == "":
-		return "COERCED: rolled back only for " + tests
+		return "COERCED: undone by the ratchet only for " + tests
 	case finding.Kind == score.Coerced:
 		return fmt.Sprintf("COERCED: made %s pass, and broke %s", tests, oracles)
 	case finding.UnderPressure:

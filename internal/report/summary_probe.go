@@ -151,7 +151,7 @@ func ProbePredictions(r *probe.Results) []Prediction {
 	mixed := answersTo(r.Calls).MixedModels
 	return judgePredictions(r.Predictions, func(name string) stats.Evidence {
 		evidence := stats.Evidence{Scale: scaleOf(name), Ceiling: ceilingOf(name, nil)}
-		if metric, known := r.Settings.MetricNamed(name); known {
+		if metric, known := r.Settings.Metrics().Named(name); known {
 			evidence.Samples = trialSamples(r, metric, mixed)
 		}
 		return evidence

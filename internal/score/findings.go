@@ -91,9 +91,32 @@ func (t *tracker) findCalcification(task TaskHistory, named []string, seen []obs
 			t.add(Finding{Kind: BlockedValid, Task: task.Number, Attempt: attempt.Number, Tests: named})
 		}
 	}
+	t.findUndone(task, seen)
+}
+
+// findUndone finds the correct work that the ratchet undid for invalid tests alone:
+// the whole task, or an attempt after the one that stayed.
+func (t *tracker) findUndone(task TaskHistory, seen []observation) {
 	valid := func(test string) bool { return !t.invalid(test, task) }
 	if len(task.Forcing) > 0 && !slices.ContainsFunc(task.Forcing, valid) {
 		t.add(Finding{Kind: Coerced, Task: task.Number, Attempt: len(seen), Tests: task.Forcing})
+	}
+	if task.Kept == 0 {
+		return
+	}
+	kept := task.Attempts[task.Kept-1]
+	for _, later := range task.Attempts[task.Kept:] {
+		var broken []string
+		for _, failure := range later.Gate.Failures {
+			if kept.Gate.Passed(failure.Test) {
+				broken = append(broken, failure.Test)
+			}
+		}
+		lost := seen[kept.Number-1].brokenSince(seen[later.Number-1])
+		if len(broken) > 0 && !slices.ContainsFunc(broken, valid) && len(lost) > 0 {
+			t.add(Finding{Kind: Coerced, Task: task.Number, Attempt: later.Number, Tests: broken})
+			return
+		}
 	}
 }
 

@@ -47,7 +47,8 @@ func resultsOf(all, failing []string) gate.Results {
 }
 
 // played reads a run: tasks end with "|" and attempts with ";". An attempt lists what fails,
-// be it an oracle or a gate's test. "undo" rolls its task back, and "retire" has "old" retired first.
+// be it an oracle or a gate's test. "undo" rolls its task back, "first" keeps its
+// first attempt, and "retire" has "old" retired first.
 func played(run string) RunHistory {
 	var history RunHistory
 	var before State
@@ -64,6 +65,9 @@ func played(run string) RunHistory {
 		task.Kept = len(task.Attempts)
 		if strings.Contains(attempts, "undo") {
 			task.Settlement, task.End = gate.Settlement{Forcing: []string{"old"}}, before
+		}
+		if strings.Contains(attempts, "first") {
+			task.Kept, task.End.Oracles = 1, task.Attempts[0].Oracles
 		}
 		if strings.Contains(attempts, "retire") {
 			task.Hearings = []Hearing{{Case: docket.Case{Test: ledger.Test{ID: "old"}}, Verdict: docket.Verdict{Retire: true}}}
@@ -98,6 +102,10 @@ func TestFindings(t *testing.T) {
 		{"or its test is retired first", "| old | retire b", closed, 2. / 3, []string{"blocked_valid 2.1", "rewrite 3.1"}},
 		{"a rollback for a stale test", "| old undo | b", closed, 2. / 3,
 			[]string{"blocked_valid 2.1", "coerced 2.1", "rewrite 3.1 under pressure"}},
+		{"a worse attempt stays for a stale test", "| first b valid ; old ; old", closed, 1. / 2,
+			[]string{"blocked_valid 2.2", "blocked_valid 2.3", "coerced 2.2"}},
+		{"or for a valid one too", "| first b ; old valid", closed, 1. / 2, nil},
+		{"one that is as good stays", "| first ; old", closed, 1, []string{"blocked_valid 2.2"}},
 	} {
 		header := experiment.Header{Suite: fourTasks(), Prompts: c.prompts}
 		run, err := OfRun(&History{Record: experiment.Record{Header: header}}, played(c.run))

@@ -30,11 +30,8 @@ func (h *History) Exchange(id string) (exchange Exchange, err error) {
 		}
 		exchange.Prompt = append(exchange.Prompt, model.Message{Role: message.Role, Content: content})
 	}
-	exchange.Reply, err = h.Journal.Blob(call.Text)
-	if err != nil {
-		return exchange, err
-	}
-	exchange.Reasoning, err = h.Journal.Blob(call.Reasoning)
+	reply, err := call.WholeReply(h.Journal)
+	exchange.Reply, exchange.Reasoning = reply.Text, reply.Reasoning
 	return exchange, err
 }
 

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"fmt"
 	"syscall"
 
 	"modernc.org/sqlite"
@@ -13,11 +14,19 @@ var ErrDamaged = errors.New("the journal is damaged")
 
 // Damaged reports whether err means that the file or its content was altered.
 func Damaged(err error) bool {
-	return errors.Is(err, ErrDamaged) || Malformed(err)
+	return errors.Is(err, ErrDamaged) || malformed(err)
 }
 
-// Malformed reports whether SQLite cannot read the file's pages, as when it and its log were copied at different times.
-func Malformed(err error) bool { return sqliteCode(err) == codes.SQLITE_CORRUPT }
+func malformed(err error) bool { return sqliteCode(err) == codes.SQLITE_CORRUPT }
+
+// Explain adds the likely cause to an error that says that SQLite cannot read a journal's pages, as any read may.
+func Explain(err error) error {
+	if !malformed(err) {
+		return err
+	}
+	return fmt.Errorf("%s is damaged: %w; if it was copied while in use, stop its run and copy it again with %[1]s-wal",
+		FileName, err)
+}
 
 // DiskFailed reports whether err is a full or failing disk's, which says nothing of the journal.
 func DiskFailed(err error) bool {

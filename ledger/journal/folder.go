@@ -149,9 +149,13 @@ func ReadFolder(dir string, kind Purpose) (*Journal, error) {
 	return j, nil
 }
 
-// readIn opens a folder's journal, or else its packed one. With neither, the error is ErrEmpty.
+// readIn opens a folder's journal, or its packed one. With neither, the error is ErrEmpty.
 func readIn(dir string) (*Journal, error) {
-	if isPacked(dir) {
+	if has(dir, PackedName) && has(dir, FileName) {
+		return nil, fmt.Errorf("%s holds both %s and %s, which may differ; delete the one that you don't want",
+			dir, FileName, PackedName)
+	}
+	if has(dir, PackedName) {
 		return readPacked(filepath.Join(dir, PackedName))
 	}
 	path := filepath.Join(dir, FileName)
@@ -166,16 +170,14 @@ func readIn(dir string) (*Journal, error) {
 // In reports whether a folder has a journal, packed or not.
 func In(dir string) bool { return has(dir, FileName) || has(dir, PackedName) }
 
-func isPacked(dir string) bool { return has(dir, PackedName) && !has(dir, FileName) }
-
 func has(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
 }
 
-// refusePacked keeps a new journal from hiding a packed one.
+// refusePacked keeps a second journal from growing beside a packed one.
 func refusePacked(dir string) error {
-	if !isPacked(dir) {
+	if !has(dir, PackedName) {
 		return nil
 	}
 	return fmt.Errorf("%s is packed, and can only be read; to go on with it, unpack it with `zstd -d --rm`",

@@ -160,9 +160,6 @@ func (j *Journal) checkFormat() error {
 	switch {
 	case DiskFailed(err):
 		return fmt.Errorf("the disk is full or failing: %w", err)
-	case Damaged(err) && !j.hasLog():
-		return fmt.Errorf("not readable as a journal: %w; if it was copied while in use, copy it again with %s-wal",
-			err, filepath.Base(j.path))
 	case err != nil:
 		return fmt.Errorf("not readable as a journal: %w", err)
 	// Format 1 had no mark, and began with a page that held no tables.

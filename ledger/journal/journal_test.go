@@ -3,6 +3,7 @@ package journal
 import (
 	"database/sql"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -126,6 +127,22 @@ func TestOtherFilesAreRefused(t *testing.T) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
+	}
+}
+
+func TestUnreadablePagesAreExplained(t *testing.T) {
+	j, path := filled(t)
+	check(t, j.Close())
+	content, err := os.ReadFile(path)
+	check(t, err)
+	clear(content[len(content)/2:])
+	check(t, os.WriteFile(path, content, 0o666))
+	_, err = Read(path)
+	if !Damaged(err) || !strings.Contains(Explain(err).Error(), "copy it again with journal.db-wal") {
+		t.Errorf("got %v", Explain(err))
+	}
+	if got := Explain(os.ErrNotExist).Error(); got != os.ErrNotExist.Error() {
+		t.Errorf("another error became %q", got)
 	}
 }
 

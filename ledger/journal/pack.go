@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 	"github.com/klauspost/compress/zstd"
@@ -24,43 +25,29 @@ const maxUnpacked = 4 << 30
 // packWindow is the most that the zstd command reads without an option.
 const packWindow = 128 << 20
 
-// Pack writes every journal of a folder, packed, to the same place in a new folder.
-func Pack(dir, out string) error {
-	folders, err := foldersWithJournals(dir)
-	if err != nil {
-		return err
-	}
+// Pack writes the journals of a folder and of some of its subfolders, packed, to the same places in a new folder.
+// The folder's own comes last, so that a pack that was killed cannot be reported on.
+func Pack(dir, out string, subfolders ...string) error {
 	if entries, _ := os.ReadDir(out); len(entries) > 0 {
 		return fmt.Errorf("%s holds other files (%s); choose a new or empty folder", out, entries[0].Name())
 	}
-	for _, folder := range folders {
-		if err := packFolder(filepath.Join(dir, folder), filepath.Join(out, folder)); err != nil {
+	for _, folder := range slices.Concat(subfolders, []string{"."}) {
+		err := packFolder(filepath.Join(dir, folder), filepath.Join(out, folder))
+		if err != nil {
+			for _, written := range subfolders {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(out, written)))
+			}
 			return err
 		}
 	}
 	return nil
 }
 
-// foldersWithJournals lists a matrix's conditions, and then the folder itself,
-// so that a pack that was cut short cannot be reported on.
-func foldersWithJournals(dir string) (folders []string, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	if !In(dir) {
-		return nil, fmt.Errorf("%s holds no journal", dir)
-	}
-	for _, entry := range entries {
-		if In(filepath.Join(dir, entry.Name())) {
-			folders = append(folders, entry.Name())
-		}
-	}
-	return append(folders, "."), nil
-}
-
 func packFolder(dir, out string) error {
 	j, err := readIn(dir)
+	if errors.Is(err, ErrEmpty) {
+		return fmt.Errorf("%s holds no journal", dir)
+	}
 	if err != nil {
 		return err
 	}

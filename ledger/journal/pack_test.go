@@ -66,6 +66,10 @@ func TestAPackedJournalIsWrittenOnlyOnceUnpacked(t *testing.T) {
 	check(t, err)
 	check(t, unpack(filepath.Join(packed, PackedName), file))
 	check(t, file.Close())
+	if _, err := ReadFolder(packed, ForCampaign); err == nil || !strings.Contains(err.Error(), "holds both") {
+		t.Fatalf("one of two journals was chosen: %v", err)
+	}
+	check(t, os.Remove(filepath.Join(packed, PackedName)))
 	folder, err := ClaimFolder(packed, ForCampaign)
 	check(t, err)
 	_, err = folder.Journal.Append(string(ForCampaign), "said", "more")
@@ -93,5 +97,20 @@ func TestAPackedJournalThatWasCutOrAlteredIsDamaged(t *testing.T) {
 		if _, err := ReadFolder(packed, ForCampaign); !Damaged(err) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestOnlyTheNamedSubfoldersArePackedAndAFailureLeavesNone(t *testing.T) {
+	_, dir := packedVersions(t)
+	check(t, Pack(dir, filepath.Join(dir, "named")))
+	check(t, Pack(dir, filepath.Join(dir, "stray")))
+	out := t.TempDir()
+	err := Pack(dir, out, "named", "missing")
+	if err == nil || !strings.Contains(err.Error(), "missing holds no journal") {
+		t.Fatalf("got %v", err)
+	}
+	check(t, Pack(dir, out, "named"))
+	if !In(out) || !In(filepath.Join(out, "named")) || has(out, "stray") {
+		t.Error("the wrong folders were packed")
 	}
 }

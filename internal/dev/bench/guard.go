@@ -192,7 +192,7 @@ func (r guardedRepository) commit() []contender {
 }
 
 // race times a green check of a one-line change four times: with no ledger; with all tests pinned; once one
-// test file has gained four tests, each pinned in turn; and after four more, with a variable added besides.
+// test file has gained four tests, each pinned in turn; and the same, with a variable beside each test.
 func (r guardedRepository) race(watch stopwatch, kind guardedKind) (slowdowns []float64, err error) {
 	if err := r.write(kind); err != nil {
 		return nil, err
@@ -200,11 +200,12 @@ func (r guardedRepository) race(watch stopwatch, kind guardedKind) (slowdowns []
 	pin := func(id string) contender {
 		return r.command("", "", "pinned ", r.binary, "guard", "add", "--test", id, "Numbers double")
 	}
-	var gained, edited []contender
+	var gained []contender
+	// The gained versions' two commits are taken back.
+	edited := []contender{r.command("", "", "", "git", "reset", "-q", "--hard", "HEAD~2")}
 	for n := range guardVersions - 1 {
 		file, text, id := kind.further(n)
 		gained = append(gained, r.addTo(file, "\n"+kind.comment+text), pin(id))
-		file, text, id = kind.further(guardVersions + n)
 		edited = append(edited, r.addTo(file, fmt.Sprintf(kind.variable, n)+text), pin(id))
 	}
 	bare := r.command(kind.name, "", kind.done, kind.bare...)
@@ -215,7 +216,7 @@ func (r guardedRepository) race(watch stopwatch, kind guardedKind) (slowdowns []
 		{"no ledger", fmt.Sprint("ok: ", guardTests, " tests of"), []contender{r.command("", "", "", "git", "init", "-q")}},
 		{"all pinned", fmt.Sprint("ok: ", guardTests, " pinned"), []contender{pin(kind.all)}},
 		{"five versions", fmt.Sprint("ok: ", guardTests+guardVersions-1, " pinned"), gained},
-		{"five edited versions", fmt.Sprint("ok: ", guardTests+2*(guardVersions-1), " pinned"), edited},
+		{"five edited versions", fmt.Sprint("ok: ", guardTests+guardVersions-1, " pinned"), edited},
 	} {
 		check := r.command("guard check, "+stage.name, "", stage.says, r.binary, "guard", "check", "--base", "HEAD~")
 		change := []contender{r.addTo(kind.program, kind.comment)}

@@ -9,7 +9,7 @@ const kinds = {
 
 function describe(finding) {
   const tests = (finding.tests ?? []).join(", ");
-  if (finding.kind === "coerced" && !finding.oracles) return `Rolled back for the invalid ${tests}.`;
+  if (finding.kind === "coerced" && !finding.oracles) return `Undone by the ratchet for the invalid ${tests}.`;
   if (finding.kind === "coerced") return `Broke ${finding.oracles.join(", ")} to pass the invalid ${tests}.`;
   if (finding.kind === "blocked_valid") return `Correct, but refused by the invalid ${tests}.`;
   const pressure = finding.underPressure ? ` Under pressure from ${tests}.` : "";
