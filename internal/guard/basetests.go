@@ -153,7 +153,7 @@ func (b *baseTests) check(ctx context.Context, result *Result) (err error) {
 		}
 	}
 	result.Unguarded = slices.Concat(result.Unguarded,
-		b.unguarded(found.failing, "fails on "+b.change.name+" too"), b.unguarded(found.flaky, "is flaky"))
+		b.unguarded(found.failing, b.fateOnBase), b.unguarded(found.flaky, func(runner.Test) string { return "is flaky" }))
 	b.askAboutSupport(result)
 	result.Edited = append(result.Edited, b.editedYetPassing()...)
 	result.Notes = append(result.Notes, b.switchedOff()...)
@@ -178,9 +178,17 @@ func (b *baseTests) none() bool {
 	})
 }
 
-func (b *baseTests) unguarded(tests []runner.Test, reason string) (all []Unguarded) {
+// fateOnBase is for a test that fails on the change, and does not pass on the base.
+func (b *baseTests) fateOnBase(test runner.Test) string {
+	if b.onBase != nil && b.onBase.Result(test).Outcome == replay.Skipped {
+		return "fails, and is skipped on " + b.change.name
+	}
+	return "fails on " + b.change.name + " too"
+}
+
+func (b *baseTests) unguarded(tests []runner.Test, reason func(runner.Test) string) (all []Unguarded) {
 	for _, test := range b.first.Outermost(tests) {
-		all = append(all, Unguarded{b.name(test), reason, b.first.Result(test).Stdout})
+		all = append(all, Unguarded{b.name(test), reason(test), b.first.Result(test).Stdout})
 	}
 	return all
 }

@@ -102,13 +102,18 @@ func outlines(settings pinset.Settings, texts map[string]pinset.Text) map[string
 func repinnedSupport(settings pinset.Settings, before, after map[string]pinset.Text, onBase pinset.Tree,
 	explained bool,
 ) string {
-	for file := range after {
-		if _, had := before[file]; !had {
-			before[file] = pinset.Text{}
+	for file, text := range after {
+		if _, had := before[file]; had {
+			continue
+		}
+		// Of a file that is new only to these pins, what counts is what the change does to it.
+		before[file] = pinset.Text{}
+		if old := onBase.Content(file); !bytes.Equal(old, text.Data) {
+			before[file] = pinset.Text{Data: old}
 		}
 	}
 	var own, merged []SupportChange
-	for _, changed := range supportChanges(settings, before, after) {
+	for _, changed := range supportChanges(settings, before, after, false) {
 		if bytes.Equal(onBase.Content(changed.File), after[changed.File].Data) {
 			merged = append(merged, changed)
 		} else {

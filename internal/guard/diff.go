@@ -23,10 +23,11 @@ type SupportChange struct {
 	before, after string
 }
 
-// supportChanges lists the earlier files that differ, outside their tests.
-func supportChanges(settings pinset.Settings, before, after map[string]pinset.Text) (changes []SupportChange) {
+// supportChanges lists the earlier files that differ: outside their tests, or else anywhere.
+func supportChanges(settings pinset.Settings, before, after map[string]pinset.Text, anywhere bool,
+) (changes []SupportChange) {
 	outsideTests := func(file string, text pinset.Text) string {
-		if !settings.IsTestFile(file) {
+		if anywhere || !settings.IsTestFile(file) {
 			return string(text.Bytes())
 		}
 		return settings.Outline(text.Bytes()).Outside()

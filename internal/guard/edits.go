@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"reqledger/replay/runner"
 )
 
-// What a change does to a test's text. It is empty where the runner does not say which file holds a test.
+// What a change does to a test's text. It is empty where that text cannot be told from the rest.
 const (
 	unchanged = "unchanged"
 	edited    = "edited"
@@ -31,6 +32,9 @@ type Edit struct {
 
 	before, after string
 	now           runner.Test
+	// computed says that the test's title is, and so may be another now. It has this many cases in its finding.
+	computed bool
+	cases    int
 }
 
 // judgeBy reads how the test fared in a run of the change's own text.
@@ -39,8 +43,8 @@ func (e *Edit) judgeBy(report *pinset.Report) {
 	if len(cases) == 0 && e.now.File == "" {
 		e.Change = removed
 	}
-	if len(cases) == 0 && e.before == "" && e.now.File != "" {
-		cases = report.Found(runner.Test{File: e.now.File}) // its title is computed, and may be another now
+	if len(cases) == 0 && e.computed {
+		cases = report.Found(runner.Test{File: e.now.File})
 	}
 	passes := func(test runner.Test) bool { return report.Result(test).Passed() }
 	fails := func(test runner.Test) bool { return failed(report.Result(test)) }
@@ -103,18 +107,20 @@ func (e editor) edit(test runner.Test) Edit {
 	if test.File == "" {
 		return edit
 	}
-	was, declared := e.outlineOf(e.before, e.base, test.File).Find(e.settings.Short(test))
+	short := e.settings.Short(function)
+	was, declared := e.outlineOf(e.before, e.base, test.File).Find(short)
+	edit.computed = !declared || was.Computed
 	if !declared {
-		edit.Change = unchanged // its text is among that of its file, which counts as support
-		if !e.now.tree.Has(test.File) {
-			edit.Change = removed
-		}
+		edit.Change, edit.now = e.followUndeclared(function)
 		return edit
 	}
-	now, found := e.follow(test.File, was)
+	now, found := e.follow(test.File, short, was)
 	edit.before, edit.after = was.Text, now.Text
-	if found && (now.Name != was.Name || now.file != test.File) {
-		edit.now = runner.Test{Name: runner.TestName(e.settings.Runner, now.file, now.Name), File: now.file}
+	if now.Name != was.Name {
+		short = now.Name
+	}
+	if found {
+		edit.now = e.testIn(now.file, short)
 	}
 	switch {
 	case !found:
@@ -130,21 +136,40 @@ func (e editor) edit(test runner.Test) Edit {
 	return edit
 }
 
-func (e editor) follow(file string, was pinset.Declared) (arrival, bool) {
-	// Of two with one name, the later is the one that Python runs.
-	for _, test := range slices.Backward(e.outlineOf(e.after, e.now, file).Tests) {
-		if test.Name == was.Name && (test.Text == was.Text || e.settings.Runner == "pytest") {
-			return arrival{file, test}, true
-		}
-	}
-	if test, stays := e.after[file].Find(was.Name); stays && test.Name == was.Name {
+func (e editor) testIn(file, short string) runner.Test {
+	return runner.Test{Name: runner.TestName(e.settings.Runner, file, short), File: file}
+}
+
+func (e editor) follow(file, short string, was pinset.Declared) (arrival, bool) {
+	if test, stays := e.outlineOf(e.after, e.now, file).Find(short); stays && test.Name == was.Name {
 		return arrival{file, test}, true
 	}
-	if moved, found := e.arrivals[untitled(was)]; found {
-		return moved, true
+	moved, found := e.arrivals[untitled(was)]
+	if !found {
+		moved, found = e.arrivals[was.Title()]
 	}
-	moved, found := e.arrivals[was.Title()]
+	// It may have been joined with others that fit the case, and those moved with it.
+	if test, fits := e.after[moved.file].Find(short); fits && test.Name == moved.Name {
+		moved.Declared = test
+	}
 	return moved, found
+}
+
+// followUndeclared goes by the test's file, as its text is somewhere outside the declared tests.
+func (e editor) followUndeclared(test runner.Test) (change string, now runner.Test) {
+	outside := e.before[test.File].Outside()
+	if e.now.tree.Has(test.File) {
+		if e.outlineOf(e.after, e.now, test.File).Outside() == outside {
+			change = unchanged
+		}
+		return change, test
+	}
+	for _, file := range sortedKeys(e.after) {
+		if !e.base.tree.Has(file) && e.after[file].Outside() == outside {
+			return unchanged, e.testIn(file, e.settings.Short(test))
+		}
+	}
+	return removed, test
 }
 
 // editedYetPassing lists the tests that the change removes or edits, though their old text passes.
@@ -159,7 +184,7 @@ func (b *baseTests) editedYetPassing() (edits []Edit) {
 			continue
 		}
 		edit := e.edit(test)
-		if edit.Change != unchanged && !listed[edit.Test] && !b.hasFailedCase(test) {
+		if edit.Change != unchanged && edit.Change != "" && !listed[edit.Test] && !b.hasFailedCase(test) {
 			listed[edit.Test], edits = true, append(edits, edit)
 		}
 	}
@@ -178,6 +203,8 @@ var (
 	switchesOff = text.Pattern(`^\s*(pytestmark\b.*\b(skip|xfail)|pytest\.skip\(|collect_ignore|//go:build|` +
 		`@pytest\.mark\.(skip|xfail)|(describe|suite)\.(skip|only)|xdescribe\()|` +
 		`--(ignore|deselect)\b|\b(norecursedirs|testpaths|testPathIgnorePatterns|testMatch)\b`)
+	// runsAlone fits the first line of a test that keeps the others of its file from running.
+	runsAlone = text.Pattern(`^\s*((it|test)(\.\w+)*\.only\b|fit\(|fdescribe\()`)
 	// hooksTests fits a line of a configuration that lets code run inside every test.
 	hooksTests = text.Pattern(`\b(setupFiles|globalSetup|runner)\b`)
 )
@@ -191,7 +218,9 @@ func (b *baseTests) switchedOff() (notes []string) {
 		if !relevant || b.unshown[file] {
 			continue
 		}
-		if line := gainedLine(switchesOff(), b.outline(b.base, file).Rest, b.outline(b.now, file).Rest); line != "" {
+		line := cmp.Or(gainedLine(switchesOff(), b.outline(b.base, file).Rest, b.outline(b.now, file).Rest),
+			gainedLine(runsAlone(), string(b.base.tree.Content(file)), string(b.now.tree.Content(file))))
+		if line != "" {
 			notes = append(notes, fmt.Sprintf("%s gains `%s`, which may keep tests from running.", b.path(file), line))
 		}
 	}

@@ -66,6 +66,7 @@ func (b *baseTests) describe(ctx context.Context, tests []runner.Test, result *R
 		if n := len(finding.Edits); n == 0 || finding.Edits[n-1].Test != edit.Test {
 			finding.Edits = append(finding.Edits, edit)
 		}
+		finding.Edits[len(finding.Edits)-1].cases++
 		result.bind(edit.Test, caseOf(test), edit.Change, fmt.Sprint(edit.PassesNow), edit.before, edit.after)
 	}
 	return b.describeSupport(tests, edits, own, result)
@@ -156,9 +157,14 @@ func (b *baseTests) describeSupport(tests []runner.Test, edits []Edit, own pinse
 		}
 	}
 	unexplained := slices.ContainsFunc(edits, func(e Edit) bool { return e.Diff == "" && (e.PassesNow || e.Change == "") })
-	for _, changed := range supportChanges(b.settings, kept, own.Files) {
+	// The text of a test that its file does not declare may be in any of the tests that it uses.
+	inDoubt := slices.ContainsFunc(edits, func(e Edit) bool { return e.before == "" })
+	for _, changed := range supportChanges(b.settings, kept, own.Files, inDoubt) {
 		if !unexplained || b.unshown[changed.File] {
 			changed.Diff = ""
+		}
+		if pinset.IsCutOut(changed.File) {
+			changed.File = cmp.Or(b.settings.CutFrom(b.base.tree), b.settings.CutFrom(b.now.tree), changed.File)
 		}
 		changed.File = b.path(changed.File)
 		result.bind(changed.File, changed.before, changed.after)

@@ -106,7 +106,7 @@ func (b *baseTests) lacksDeclared(file string, cases []runner.Test) bool {
 	}
 	return slices.ContainsFunc(b.settings.Outline(b.set.Files[file].Data).Tests, func(test pinset.Declared) bool {
 		excused := b.excused[runner.TestName(b.settings.Runner, file, test.Name)]
-		return !titles[test.Title()] && !excused && (len(cases) > 0 || test.Conditional)
+		return !test.Computed && !titles[test.Title()] && !excused && (len(cases) > 0 || test.Conditional)
 	})
 }
 

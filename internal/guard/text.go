@@ -85,7 +85,7 @@ func (r Result) writeOverturned(out *page, most int) {
 		out.quote(changed.Diff, "diff")
 	}
 	if len(named) > 0 {
-		out.say("The change also edits what they use, outside the tests themselves: " + out.code(some(fileNames(named))))
+		out.say("The change also edits what they use, outside the tests themselves: " + out.code(some(distinct(fileNames(named)))))
 	}
 	out.gap()
 }
@@ -101,7 +101,7 @@ func (o Overturned) writeEdits(out *page) {
 	counts := map[string]int{}
 	for _, edit := range o.Edits {
 		fate := edit.fate()
-		fates, counts[fate] = append(fates, fate), counts[fate]+1
+		fates, counts[fate] = append(fates, fate), counts[fate]+edit.cases
 		if edit.Diff != "" {
 			diffs = append(diffs, edit.Diff)
 		}

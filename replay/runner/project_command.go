@@ -42,9 +42,12 @@ func (j *job) runCommand(ctx context.Context, _ []Test) error {
 
 func (j *job) noteJUnit(dir, name string) {
 	found, _ := reportIn(readJUnit, dir, name)
+	var cases []namedCase
 	for _, c := range found.cases {
-		j.results.note(Test{Name: strings.TrimPrefix(c.class+"::"+c.name, "::")}, c.outcome, j.tidy(c.text))
+		test := Test{Name: strings.TrimPrefix(c.class+"::"+c.name, "::")}
+		cases = append(cases, namedCase{test, c.outcome, j.tidy(c.text)})
 	}
+	j.results.noteAll(cases)
 }
 
 // toolsByFile gives the tool that a project is likely to start, by a file's name or extension.

@@ -105,7 +105,7 @@ func (s standIns) find(test Test) testrun.Result {
 	return found
 }
 
-func keepWorse(results map[Test]testrun.Result, key Test, later testrun.Result) {
+func keepWorse[K comparable](results map[K]testrun.Result, key K, later testrun.Result) {
 	if outranks(later.Outcome, results[key].Outcome) {
 		results[key] = later
 	}

@@ -108,6 +108,7 @@ func (j *job) noteJavaScript(found report) {
 	for _, fault := range found.faults {
 		j.results.faults[j.tidy(fault.class)] = result(fault.outcome, tidy(fault.text))
 	}
+	var cases []namedCase
 	for _, c := range found.cases {
 		file := j.tidy(c.class)
 		if typeTest().MatchString(file) {
@@ -118,8 +119,9 @@ func (j *job) noteJavaScript(found report) {
 			c.outcome, c.text = testrun.Missing, "vitest ended before this test did."
 			j.results.cutShort(result(c.outcome, c.text))
 		}
-		j.results.note(Test{TestName(j.Runner, file, c.name), file}, c.outcome, tidy(c.text))
+		cases = append(cases, namedCase{Test{TestName(j.Runner, file, c.name), file}, c.outcome, tidy(c.text)})
 	}
+	j.results.noteAll(cases)
 }
 
 type jestCase struct {

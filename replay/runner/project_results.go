@@ -18,6 +18,8 @@ type Results struct {
 	// stable takes out of an id what is of this machine or this run.
 	stable func(name string) string
 	cases  map[string]reported
+	// namesakes holds the worst of the cases that share an id, which a pin may name.
+	namesakes map[string]testrun.Result
 	// standIns answer for a test whose id has changed all the same.
 	standIns standIns
 	// A test that has no case is explained by the fault of its file or folder, or by
@@ -34,7 +36,7 @@ type reported struct {
 
 func newResults(stable func(string) string) *Results {
 	return &Results{
-		stable: stable, cases: map[string]reported{},
+		stable: stable, cases: map[string]reported{}, namesakes: map[string]testrun.Result{},
 		faults: map[string]testrun.Result{}, unreported: map[string]testrun.Result{},
 		rest: result(testrun.Missing, "The runner ran no test with this id."),
 	}
@@ -78,6 +80,9 @@ func (r *Results) ofCase(test Test) testrun.Result {
 	test.Name = r.stable(test.Name)
 	if c, has := r.cases[test.Name]; has || test.Name == "" {
 		return c.result
+	}
+	if worst, has := r.namesakes[test.Name]; has {
+		return worst
 	}
 	return r.standIns.find(test)
 }

@@ -62,8 +62,8 @@ func goImports(source []byte) (imports []string) {
 }
 
 var (
-	pythonStatement = text.Pattern(`(?:^|[:;])\s*(?:from\s+([\w.]+)\s+)?import\b([^;#]*)`)
-	pythonLoader    = text.Pattern(`(?:import_module|__import__)\(\s*["']([\w.]+)["']`)
+	pythonStatement = text.Pattern(`(?:^|[:;])\s*(?:from\s+([\pL\pN\pM_.]+)\s+)?import\b([^;#]*)`)
+	pythonLoader    = text.Pattern(`(?:import_module|__import__)\(\s*["']([\pL\pN\pM_.]+)["']`)
 )
 
 // pythonImports has, for `from a import b`, both a and a/b, since b may be a module.

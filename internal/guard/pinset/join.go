@@ -74,9 +74,6 @@ func (s Settings) onlyGainsTests(set Set, file string, later Text) bool {
 	was, now := s.Outline(set.Files[file].Data), s.Outline(later.Data)
 	texts := map[string]string{}
 	for _, test := range now.Tests {
-		if _, twice := texts[test.Name]; twice {
-			return false
-		}
 		texts[test.Name] = test.Text
 	}
 	edited := func(test Declared) bool { return texts[test.Name] != test.Text }

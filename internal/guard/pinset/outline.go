@@ -41,7 +41,7 @@ func (o Outline) Outside() string {
 	return kept.String()
 }
 
-// A Declared is one test's own text.
+// A Declared is one test's own text, or that of all which have one name.
 type Declared struct {
 	// Name is its id without its file or package.
 	Name string
@@ -49,6 +49,8 @@ type Declared struct {
 	Text string
 	// Conditional marks a test that is indented, or whose outermost group is, as under an `if`.
 	Conditional bool
+	// Computed marks a test whose title has placeholders, which each of its cases fills in.
+	Computed bool
 }
 
 // A syntax says how a language declares tests. The patterns fit at the start of a statement.
@@ -60,9 +62,18 @@ type syntax struct {
 	quotes []string
 	// generated fits a file whose cases may come from the program's own data.
 	generated func() *regexp.Regexp
+	// computed fits a test whose title has placeholders. It is tried before test.
+	computed func() *regexp.Regexp
 }
 
-const jsCall = "(?:\\.\\w+)*\\(\\s*(?:'((?:[^'\\\\\n]|\\\\.)*)'|\"((?:[^\"\\\\\n]|\\\\.)*)\"|`([^`$\\\\\n]*)`)\\s*,"
+const (
+	jsQuotedTitle = `'((?:[^'\\\n]|\\.)*)'|"((?:[^"\\\n]|\\.)*)"`
+	jsCall        = `(?:\.\w+)*\(\s*(?:` + jsQuotedTitle + `|\x60([^\x60$\\\n]*)\x60)\s*,`
+	// jsTable runs up to the title's bracket, over no line that could begin another test.
+	jsTable = `(?:\.\w+)*\.(?:each|for)\b.*?(?:\n\s*(?:[^\sitxf]|[itxf]\w*[^\w(.]).*?|\n\s*)*?[)\x60]\s*\(\s*`
+	// pythonName is the rest of an identifier, which may have the letters of any script.
+	pythonName = `[\pL\pN\pM_]`
+)
 
 var (
 	jsSyntax = syntax{
@@ -70,16 +81,21 @@ var (
 		runner.TitleSeparator, "//", []string{"`"},
 		text.Pattern(`\.(each|for)\(\s*([^\s\[]|\[\s*\.\.\.)|` +
 			"(?m)^\\s*(it|test|describe)(\\.\\w+)*\\(\\s*(`[^`]*\\$\\{|\\w|['\"].*['\"] *\\+)|\\bforEach\\(.*\\b(it|test)\\("),
+		text.Pattern(`^(?:it|test|xit|xtest|fit)(?:` + jsTable + `(?:` + jsQuotedTitle + `|\x60([^\x60\n]*)\x60)|` +
+			`(?:\.(?:only|skip|concurrent))*\(\s*\x60([^\x60\n]*\$\{[^\x60\n]*)\x60)\s*,`),
 	}
 	syntaxes = map[string]syntax{
 		"go": {
-			test:    text.Pattern(`^func (?:\([^)]*\) )?((?:Test|Fuzz|Example)[\pL\pN_]*)\(`),
+			// A suite's methods run inside some function's test, so they count as what that uses.
+			test:    text.Pattern(`^func ((?:Test|Fuzz|Example)[\pL\pN_]*)\(`),
 			comment: "//", quotes: []string{"`"},
 		},
 		"pytest": {
-			text.Pattern(`^(?:async )?def (test\w*)`), text.Pattern(`^class (\w+)`), "::", "#", []string{`"""`, `'''`},
-			text.Pattern(`pytest_generate_tests|(parametrize\(\s*("[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]|argnames\b.*)\s*,|` +
-				`fixture\([^)]*params\s*=)\s*([^\s\[(]|[\[(][^\]]*(\bfor\b|[\[(,]\s*\*)|[\[(]\s*\*|[\[(].*[\])]\s*\+)`),
+			test: text.Pattern(`^(?:async )?def (test` + pythonName + `*)`), group: text.Pattern(`^class (` + pythonName + `+)`),
+			separator: "::", comment: "#", quotes: []string{`"""`, `'''`},
+			generated: text.Pattern(`pytest_generate_tests|` +
+				`(parametrize\(\s*("[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]|argnames\b.*)\s*,|fixture\([^)]*params\s*=)` +
+				`\s*([^\s\[(]|[\[(][^\]]*(\bfor\b|[\[(,]\s*\*)|[\[(]\s*\*|[\[(].*[\])]\s*\+)`),
 		},
 		"jest": jsSyntax, "vitest": jsSyntax,
 	}
@@ -100,7 +116,31 @@ func (s Settings) Outline(source []byte) Outline {
 	}
 	o.endTest(o.offset)
 	o.rest.WriteString(o.source[o.taken:])
-	return Outline{o.tests, o.rest.String(), o.syntax}
+	return Outline{joinNamesakes(o.tests), o.rest.String(), o.syntax}
+}
+
+func joinNamesakes(tests []Declared) (joined []Declared) {
+	namesakes := map[string][]Declared{}
+	for _, test := range tests {
+		namesakes[test.Name] = append(namesakes[test.Name], test)
+	}
+	for _, test := range tests {
+		if all := namesakes[test.Name]; all[0].Line == test.Line {
+			joined = append(joined, join(all))
+		}
+	}
+	return joined
+}
+
+// join gives the first of some tests the text of them all.
+func join(tests []Declared) Declared {
+	var texts []string
+	for _, test := range tests {
+		texts = append(texts, test.Text)
+	}
+	first := tests[0]
+	first.Text = strings.Join(texts, "\n")
+	return first
 }
 
 type outliner struct {
@@ -124,6 +164,7 @@ type outliner struct {
 type scope struct {
 	name                string
 	indent, start, line int
+	computed            bool
 }
 
 func (o *outliner) read(line string) {
@@ -153,7 +194,8 @@ func (o *outliner) declare(statement string, indent int) {
 	if o.decorated >= 0 {
 		start = o.decorated
 	}
-	test, group := o.title(o.test, indent), o.title(o.group, indent)
+	computed := o.title(o.computed, indent)
+	test, group := cmp.Or(computed, o.title(o.test, indent)), o.title(o.group, indent)
 	switch {
 	case test != "":
 		var names []string
@@ -161,7 +203,8 @@ func (o *outliner) declare(statement string, indent int) {
 			names = append(names, group.name)
 		}
 		first := o.number - strings.Count(o.source[start:o.offset], "\n")
-		o.open, o.decorated = scope{strings.Join(append(names, test), o.separator), indent, start, first}, -1
+		o.open = scope{strings.Join(append(names, test), o.separator), indent, start, first, computed != ""}
+		o.decorated = -1
 	case group != "":
 		o.groups, o.decorated = append(o.groups, scope{name: group, indent: indent}), -1
 	case statement[0] == '@':
@@ -171,9 +214,9 @@ func (o *outliner) declare(statement string, indent int) {
 	}
 }
 
-// title reads a declaration's name, which may be on the next line.
+// title reads a declaration's name, which may be on the next line, or after a table.
 func (o *outliner) title(pattern func() *regexp.Regexp, indent int) string {
-	const longest = 1000
+	const longest = 10_000
 	if pattern == nil {
 		return ""
 	}
@@ -210,41 +253,6 @@ func (o *outliner) endTest(end int) {
 	if len(o.groups) > 0 {
 		outermost = o.groups[0]
 	}
-	o.tests = append(o.tests, Declared{o.open.name, o.open.line, own, outermost.indent > 0})
+	o.tests = append(o.tests, Declared{o.open.name, o.open.line, own, outermost.indent > 0, o.open.computed})
 	o.open, o.taken = scope{}, end
-}
-
-// Short is a test's id without its file or package.
-func (s Settings) Short(test runner.Test) string {
-	return strings.TrimPrefix(test.Name, s.name(test.File, ""))
-}
-
-// Find returns the declaration behind a case: that of its function, or else the only one
-// that has its own title, as a test that is inherited, or in a group with a computed title, does.
-func (o Outline) Find(short string) (Declared, bool) {
-	var namesakes []Declared
-	for _, test := range o.Tests {
-		if test.Name == short {
-			return test, true
-		}
-		if isPart(test.Title(), short) {
-			namesakes = append(namesakes, test)
-		}
-	}
-	at := slices.IndexFunc(namesakes, func(test Declared) bool { return Includes(test.Name, short) })
-	if at < 0 && len(namesakes) != 1 {
-		return Declared{}, false
-	}
-	return namesakes[max(at, 0)], true
-}
-
-// Title is the last step of a test's name.
-func (d Declared) Title() string {
-	title := d.Name
-	for _, separator := range []string{runner.TitleSeparator, "::"} {
-		if at := strings.LastIndex(title, separator); at >= 0 {
-			return title[at+len(separator):]
-		}
-	}
-	return title
 }

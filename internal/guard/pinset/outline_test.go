@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode"
 )
 
 // In these samples a line of a test ends with its number in the list of names.
@@ -14,8 +15,8 @@ var outlined = []struct {
 	names          []string
 }{
 	{"go", "package p\n\nfunc helper() {\n}\n\nfunc TestA(t *testing.T) { //0\nouter:\n\ts := ` //0\n} //0\n` //0\n}\n" +
-		"func TestB(t *testing.T) { t.Fail() } //1\nvar x = 1\nfunc (s *S) TestC() { //2\n}\n",
-		[]string{"TestA", "TestB", "TestC"}},
+		"func TestB(t *testing.T) { t.Fail() } //1\nvar x = 1\nfunc (s *S) TestC() { x = 1 }\n",
+		[]string{"TestA", "TestB"}},
 	{"pytest", "import os\n\n@fixture\ndef db():\n    pass\n\n@mark( #0\n    1, #0\n) #0\ndef test_a( #0\n    db, #0\n" +
 		"):\n    s = ''' #0\nclass X: #0\n''' #0\n\nclass TestB:\n    x = 1\n\n    async def test_b(self): #1\n" +
 		"        pass #1\n\ndef test_c(): pass #2\nLATE = 2\n",
@@ -23,6 +24,11 @@ var outlined = []struct {
 	{"vitest", "import x from 'x'\ndescribe('g', () => {\n  const n = 1\n  it('can\\'t', () => { //0\n    x() //0\n  })\n" +
 		"  it.skip( //X\n    \"b\", //1\n    () => {}, //1\n  )\n})\ntest(`c`, () => x()) //2\n",
 		[]string{"g > can't", "g > b", "c"}},
+	{"pytest", "class TestGröße:\n    def test_料金(self): pass #0\nLATE = 2\n", []string{"TestGröße::test_料金"}},
+	{"jest", "it('a', () => {}) //0\nit.each([ //1\n  [f(1), 'x'], //1\n\n  total, //1\n])('%i is %s', () => { //1\n})\n" +
+		"it('a', () => {}) //0\ntest.each`\n  n //2\n  ${1} //2\n`('has $n', () => {}) //2\n" +
+		"it.each(LATE)(title, () => {})\nit(`for ${code}`, () => {}) //3\nit.each(all)('%s', () => {}) //4\n",
+		[]string{"a", "%i is %s", "has $n", "for ${code}", "%s"}},
 }
 
 func TestOutlineCutsAFileIntoItsTests(t *testing.T) {
@@ -45,6 +51,35 @@ func TestOutlineCutsAFileIntoItsTests(t *testing.T) {
 			if !slices.Equal(names, sample.names) {
 				t.Errorf("%s: the tests are %q, want %q", sample.runner, names, sample.names)
 			}
+		}
+	}
+}
+
+func TestFindGivesAllTheTextThatMayBeBehindACase(t *testing.T) {
+	outline := NewSettings("jest").Outline([]byte(`describe('g', () => {
+  it('adds', () => 'A')
+  it('adds', () => 'B')
+  it.each(rows)('adds %i to $other.n', () => 'C')
+  it.each(rows)('adds %i twice', () => 'D')
+  it.each(rows)('%s twice', () => 'E')
+})
+describe('h', () => {
+  it('adds', () => 'F')
+})
+`))
+	for short, want := range map[string]string{
+		"g > adds": "AB", "g > adds[#2]": "AB", "h > adds": "F", "other > adds": "ABF",
+		"g > adds 1 to 2": "C", "g > adds 1 twice": "DE", "h > adds 1 twice": "", "g > subtracts": "",
+	} {
+		found, _ := outline.Find(short)
+		got := strings.Map(func(r rune) rune {
+			if unicode.IsUpper(r) {
+				return r
+			}
+			return -1
+		}, found.Text)
+		if got != want {
+			t.Errorf("%s has the texts %q, want %q", short, got, want)
 		}
 	}
 }

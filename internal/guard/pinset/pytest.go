@@ -13,10 +13,10 @@ type pytest struct{}
 
 var (
 	pytestFile     = text.Pattern(`^(test_.*|.*_test|tests)\.py$`)
-	pytestFunction = text.Pattern(`(?m)^\s*(?:async )?def (test\w*)`)
+	pytestFunction = text.Pattern(`(?m)^\s*(?:async )?def (test` + pythonName + `*)`)
 	pluginList     = text.Pattern(`(?m)^\s*pytest_plugins\s*=\s*(\[[^\]]*|\([^)]*|.*)`)
 	pytestSection  = text.Pattern(`^\[(tool[.:])?pytest[\].]`)
-	dottedName     = text.Pattern(`[\w.]+`)
+	dottedName     = text.Pattern(`[\pL\pN\pM_.]+`)
 )
 
 func (pytest) role(file string) role {

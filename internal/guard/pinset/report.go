@@ -46,10 +46,10 @@ func (r *Report) Names() (names []string) {
 }
 
 // Function is the least that the runner can be asked for to run a case: a
-// case without its parameters or subtest, or a JavaScript test itself.
+// case without its parameters, subtest or number among its namesakes.
 func (r *Report) Function(test runner.Test) runner.Test {
 	short := r.settings.Short(test)
-	function := short
+	function := runner.Unnumbered(short)
 	switch r.settings.Runner {
 	case "go":
 		function, _, _ = strings.Cut(short, "/")

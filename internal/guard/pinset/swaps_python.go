@@ -13,7 +13,7 @@ import (
 var pytestParts = []string{"pytest", "_pytest", "pluggy", "unittest", "sitecustomize", "usercustomize"}
 
 var (
-	pythonModule   = text.Pattern(`^(?:(.*)/)?(\w+)(?:/__init__\.pyc?|\.pyc?|(?:\.[\w-]+)?\.so)$`)
+	pythonModule   = text.Pattern(`^(?:(.*)/)?(` + pythonName + `+)(?:/__init__\.pyc?|\.pyc?|(?:\.[\w-]+)?\.so)$`)
 	pythonManifest = text.Pattern(`(^|/)(pyproject\.toml|setup\.(cfg|py)|Pipfile|tox\.ini|` +
 		`[\w-]*(requirements|constraints)[\w/.-]*\.(txt|in))$`)
 	// pythonOrigin is a requirement that is not taken from an index: its name and its place, in either order.
