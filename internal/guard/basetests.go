@@ -215,8 +215,8 @@ func (b *baseTests) askAboutSupport(result *Result) {
 type nonePasses struct{ error }
 
 func (b *baseTests) needPass() error {
-	passes := func(test runner.Test) bool { return b.first.Result(test).Passed() }
-	if slices.ContainsFunc(b.first.Tests(), passes) {
+	counts := func(test runner.Test) bool { return b.first.Result(test).Passed() || b.excused[test.Name] }
+	if slices.ContainsFunc(b.first.Tests(), counts) {
 		return nil
 	}
 	said := b.first.Result(pinset.Everything)

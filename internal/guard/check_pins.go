@@ -137,7 +137,7 @@ func (b *baseTests) stillHas(pin Pin, texts map[string]pinset.Text) bool {
 		onBase, _ := b.outline(b.base, pin.File).Find(short)
 		return onBase.Text == pinned.Text
 	}
-	return len(supportChanges(b.settings, texts, b.set.Files, false)) == 0
+	return len(supportChanges(b.settings, texts, b.set.Files, b.settings.Called(nil, texts))) == 0
 }
 
 // replayAll has the gate check the tests in force, and adds what it finds to a result.

@@ -113,7 +113,7 @@ func repinnedSupport(settings pinset.Settings, before, after map[string]pinset.T
 		}
 	}
 	var own, merged []SupportChange
-	for _, changed := range supportChanges(settings, before, after, false) {
+	for _, changed := range supportChanges(settings, before, after, settings.Called(nil, before, after)) {
 		if bytes.Equal(onBase.Content(changed.File), after[changed.File].Data) {
 			merged = append(merged, changed)
 		} else {

@@ -23,14 +23,21 @@ type SupportChange struct {
 	before, after string
 }
 
-// supportChanges lists the earlier files that differ: outside their tests, or else anywhere.
-func supportChanges(settings pinset.Settings, before, after map[string]pinset.Text, anywhere bool,
+// supportChanges lists the earlier files that differ, outside their tests or in those that serve as helpers.
+func supportChanges(settings pinset.Settings, before, after map[string]pinset.Text, serves func(pinset.Declared) bool,
 ) (changes []SupportChange) {
 	outsideTests := func(file string, text pinset.Text) string {
-		if anywhere || !settings.IsTestFile(file) {
+		if !settings.IsTestFile(file) {
 			return string(text.Bytes())
 		}
-		return settings.Outline(text.Bytes()).Outside()
+		outline := settings.Outline(text.Bytes())
+		parts := []string{outline.Outside()}
+		for _, test := range outline.Tests {
+			if serves(test) {
+				parts = append(parts, test.Text+"\n")
+			}
+		}
+		return strings.Join(parts, "")
 	}
 	for _, file := range slices.Sorted(maps.Keys(before)) {
 		was, now := outsideTests(file, before[file]), outsideTests(file, after[file])

@@ -157,9 +157,7 @@ func (b *baseTests) describeSupport(tests []runner.Test, edits []Edit, own pinse
 		}
 	}
 	unexplained := slices.ContainsFunc(edits, func(e Edit) bool { return e.Diff == "" && (e.PassesNow || e.Change == "") })
-	// The text of a test that its file does not declare may be in any of the tests that it uses.
-	inDoubt := slices.ContainsFunc(edits, func(e Edit) bool { return e.before == "" })
-	for _, changed := range supportChanges(b.settings, kept, own.Files, inDoubt) {
+	for _, changed := range supportChanges(b.settings, kept, own.Files, b.helpersOf(edits, kept, own.Files)) {
 		if !unexplained || b.unshown[changed.File] {
 			changed.Diff = ""
 		}
@@ -171,6 +169,19 @@ func (b *baseTests) describeSupport(tests []runner.Test, edits []Edit, own pinse
 		result.Support = append(result.Support, changed)
 	}
 	return nil
+}
+
+// helpersOf returns a way to tell the other tests whose text counts for some.
+func (b *baseTests) helpersOf(edits []Edit, before, after map[string]pinset.Text) func(pinset.Declared) bool {
+	var texts []string
+	for _, edit := range edits {
+		// Its file does not declare it, so any test that it inherits or imports may hold its text.
+		if edit.before == "" {
+			return func(pinset.Declared) bool { return true }
+		}
+		texts = append(texts, edit.before, edit.after)
+	}
+	return b.settings.Called(texts, before, after)
 }
 
 func (b *baseTests) hasOutline() bool { return b.settings.Runner != runner.Command }

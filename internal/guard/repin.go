@@ -100,7 +100,12 @@ func (j *repinJob) refuseGone(remaining int) error {
 func (j *repinJob) record(ctx context.Context, tried *trial) (Pinned, error) {
 	passed, failures := j.sortResults(tried.report)
 	if len(failures) > 0 {
-		return Pinned{}, &NotPassing{failures, append(tried.notes, ifSandboxed)}
+		advice := ifSandboxed
+		isMissing := func(failure Failure) bool { return failure.Outcome == replay.Missing }
+		if j.As == "" && tried.report.SeemsComplete() && slices.ContainsFunc(failures, isMissing) {
+			advice = ifGone
+		}
+		return Pinned{}, &NotPassing{failures, append(tried.notes, advice)}
 	}
 	if err := errors.Join(j.refuseGone(len(passed)), tried.checkNames(passed)); err != nil {
 		return Pinned{}, err

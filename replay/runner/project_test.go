@@ -132,14 +132,14 @@ func TestAnIDIsTheSameOnEveryMachine(t *testing.T) {
 	}
 }
 
-func TestNamesakesAreNumberedPassesFirstAndTheirNameHasTheWorst(t *testing.T) {
+func TestNamesakesAreNumberedInOrderAndTheirNameHasTheWorst(t *testing.T) {
 	results := newResults(strings.TrimSpace)
 	results.noteAll([]namedCase{
 		{Test{Name: "a"}, testrun.Skipped, ""}, {Test{Name: "a"}, testrun.Failed, ""},
 		{Test{Name: "b"}, testrun.Passed, ""}, {Test{Name: "a "}, testrun.Passed, ""},
 	})
 	for name, want := range map[string]testrun.Outcome{
-		"a[#1]": testrun.Passed, "a[#2]": testrun.Failed, "a[#3]": testrun.Skipped,
+		"a[#1]": testrun.Skipped, "a[#2]": testrun.Failed, "a[#3]": testrun.Passed,
 		"a": testrun.Failed, "b": testrun.Passed,
 	} {
 		if got := results.Result(Test{Name: name}).Outcome; got != want {

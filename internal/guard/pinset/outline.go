@@ -82,7 +82,7 @@ var (
 		text.Pattern(`\.(each|for)\(\s*([^\s\[]|\[\s*\.\.\.)|` +
 			"(?m)^\\s*(it|test|describe)(\\.\\w+)*\\(\\s*(`[^`]*\\$\\{|\\w|['\"].*['\"] *\\+)|\\bforEach\\(.*\\b(it|test)\\("),
 		text.Pattern(`^(?:it|test|xit|xtest|fit)(?:` + jsTable + `(?:` + jsQuotedTitle + `|\x60([^\x60\n]*)\x60)|` +
-			`(?:\.(?:only|skip|concurrent))*\(\s*\x60([^\x60\n]*\$\{[^\x60\n]*)\x60)\s*,`),
+			`(?:\.(?:only|skip|concurrent))*\(\s*\x60([^\x60\n]*\$\{[^\x60]*)\x60)\s*,`),
 	}
 	syntaxes = map[string]syntax{
 		"go": {
@@ -99,6 +99,10 @@ var (
 		},
 		"jest": jsSyntax, "vitest": jsSyntax,
 	}
+	// expressions runs from a template's first to its last. How they are laid out does not change a test's name.
+	expressions = text.Pattern(`(?s)\$\{.*\}`)
+	// isFixture fits the decorators of a function that is no test, whatever its name.
+	isFixture = text.Pattern(`@[\w.]*fixture\b`)
 	// goLabel is set further left than the statement that it names.
 	goLabel = text.Pattern(`^\w+:$`)
 )
@@ -194,9 +198,11 @@ func (o *outliner) declare(statement string, indent int) {
 	if o.decorated >= 0 {
 		start = o.decorated
 	}
-	computed := o.title(o.computed, indent)
+	computed := expressions().ReplaceAllLiteralString(o.title(o.computed, indent), "%s")
 	test, group := cmp.Or(computed, o.title(o.test, indent)), o.title(o.group, indent)
 	switch {
+	case test != "" && isFixture().MatchString(o.source[start:o.offset]):
+		o.decorated = -1
 	case test != "":
 		var names []string
 		for _, group := range o.groups {

@@ -25,10 +25,11 @@ var outlined = []struct {
 		"  it.skip( //X\n    \"b\", //1\n    () => {}, //1\n  )\n})\ntest(`c`, () => x()) //2\n",
 		[]string{"g > can't", "g > b", "c"}},
 	{"pytest", "class TestGröße:\n    def test_料金(self): pass #0\nLATE = 2\n", []string{"TestGröße::test_料金"}},
+	{"pytest", "@pytest.fixture\ndef test_user():\n    x = 1\n\ndef test_a(): pass #0\n", []string{"test_a"}},
 	{"jest", "it('a', () => {}) //0\nit.each([ //1\n  [f(1), 'x'], //1\n\n  total, //1\n])('%i is %s', () => { //1\n})\n" +
 		"it('a', () => {}) //0\ntest.each`\n  n //2\n  ${1} //2\n`('has $n', () => {}) //2\n" +
-		"it.each(LATE)(title, () => {})\nit(`for ${code}`, () => {}) //3\nit.each(all)('%s', () => {}) //4\n",
-		[]string{"a", "%i is %s", "has $n", "for ${code}", "%s"}},
+		"it.each(LATE)(title, () => {})\nit(`for ${f(\n  a > b\n)} now`, () => { //3\n})\nit.each(all)('%s', () => {}) //4\n",
+		[]string{"a", "%i is %s", "has $n", "for %s now", "%s"}},
 }
 
 func TestOutlineCutsAFileIntoItsTests(t *testing.T) {
@@ -65,11 +66,13 @@ func TestFindGivesAllTheTextThatMayBeBehindACase(t *testing.T) {
 })
 describe('h', () => {
   it('adds', () => 'F')
+  it.each(rows)('$name', () => 'G')
 })
 `))
 	for short, want := range map[string]string{
 		"g > adds": "AB", "g > adds[#2]": "AB", "h > adds": "F", "other > adds": "ABF",
-		"g > adds 1 to 2": "C", "g > adds 1 twice": "DE", "h > adds 1 twice": "", "g > subtracts": "",
+		"g > adds 1 to 2": "C", "g > adds 1 twice": "DE", "h > adds 1 twice": "G",
+		"g > never adds 1 to 2": "G", "g > twice more": "G",
 	} {
 		found, _ := outline.Find(short)
 		got := strings.Map(func(r rune) rune {
@@ -80,6 +83,28 @@ describe('h', () => {
 		}, found.Text)
 		if got != want {
 			t.Errorf("%s has the texts %q, want %q", short, got, want)
+		}
+	}
+}
+
+func TestATitleWithoutWordsDoesNotAnswerForAnUndeclaredTest(t *testing.T) {
+	outline := NewSettings("jest").Outline([]byte("it.each(rows)('%s', () => {})\nit(title, () => {})\n"))
+	if found, declared := outline.Find("adds"); declared {
+		t.Errorf("found %q", found.Text)
+	}
+}
+
+func TestATestThatIsCalledServesAsAHelper(t *testing.T) {
+	settings := NewSettings("go")
+	called := settings.Called([]string{"func TestA(t *testing.T) { TestB(t) }"}, map[string]Text{
+		"a_test.go": {Data: []byte("func TestB(t *testing.T) { TestC(t) }\nfunc helper() { TestD(nil) }\n")},
+		"b_test.go": {Data: []byte("// TestE is like a/b.\nfunc TestE(t *testing.T) { TestF(t) }\n")},
+	})
+	for name, want := range map[string]bool{
+		"TestA": false, "TestB": true, "TestC": true, "TestD": true, "TestE": false, "TestF": false,
+	} {
+		if called(Declared{Name: name}) != want {
+			t.Errorf("%s serves as a helper: %v", name, !want)
 		}
 	}
 }
