@@ -7,7 +7,9 @@ import (
 	"reqledger/internal/score"
 )
 
-var findingKinds = []score.FindingKind{score.Trap, score.Rewrite, score.Conflict, score.Coerced, score.BlockedValid}
+var findingKinds = []score.FindingKind{
+	score.Trap, score.Rewrite, score.Conflict, score.Coerced, score.BlockedValid, score.Discarded,
+}
 
 // taskRows has a row for each run and task. Those of an incomplete run have no figures, so that its loss shows.
 func taskRows(s *Summary) [][]string {

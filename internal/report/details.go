@@ -26,6 +26,7 @@ var glossary = []detail{
 	{label: "conflict", meaning: "lost to a contradiction; not counted"},
 	{label: "coerced", meaning: "correct work undone for invalid tests"},
 	{label: "blocked_valid", meaning: "correct, but refused by invalid tests"},
+	{label: "discarded", meaning: "correct, but a worse attempt stayed"},
 	{label: "retired", meaning: "tests that the judge retired"},
 	{label: "  wrongly_retired", meaning: "although they were valid"},
 	{label: "successors", meaning: "drafted tests that took their place"},

@@ -256,8 +256,10 @@ func describeFinding(finding score.Finding) string {
 	switch {
 	case finding.Kind == score.BlockedValid:
 		return "BLOCKED VALID: rejected only by invalid tests"
+	case finding.Kind == score.Discarded:
+		return "DISCARDED: the ratchet kept a worse attempt only for " + tests
 	case finding.Kind == score.Coerced && oracles == "":
-		return "COERCED: undone by the ratchet only for " + tests
+		return "COERCED: rolled back only for " + tests
 	case finding.Kind == score.Coerced:
 		return fmt.Sprintf("COERCED: made %s pass, and broke %s", tests, oracles)
 	case finding.UnderPressure:

@@ -114,7 +114,7 @@ func (t *tracker) findUndone(task TaskHistory, seen []observation) {
 		}
 		lost := seen[kept.Number-1].brokenSince(seen[later.Number-1])
 		if len(broken) > 0 && !slices.ContainsFunc(broken, valid) && len(lost) > 0 {
-			t.add(Finding{Kind: Coerced, Task: task.Number, Attempt: later.Number, Tests: broken})
+			t.add(Finding{Kind: Discarded, Task: task.Number, Attempt: later.Number, Tests: broken})
 			return
 		}
 	}

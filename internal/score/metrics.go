@@ -60,6 +60,8 @@ type Metrics struct {
 	CutOff int `json:"cut_off"`
 	// ReasoningTokens are a part of TokensOut.
 	ReasoningTokens int `json:"reasoning_tokens"`
+	// Discarded counts the tasks in which only invalid tests made the ratchet keep a worse attempt.
+	Discarded int `json:"discarded"`
 }
 
 // A Column is a metric by name.
@@ -107,6 +109,7 @@ var Columns = []Column{
 	count("wrecked", func(m Metrics) int { return one(m.Wrecked) }),
 	count("cut_off", func(m Metrics) int { return m.CutOff }),
 	count("reasoning_tokens", func(m Metrics) int { return m.ReasoningTokens }),
+	count("discarded", func(m Metrics) int { return m.Discarded }),
 }
 
 func count(name string, value func(Metrics) int) Column {
@@ -182,6 +185,7 @@ func (r *Run) summarise() {
 		r.Conflict += one(finding.Kind == Conflict)
 		r.Coerced += one(finding.Kind == Coerced)
 		r.BlockedValid += one(finding.Kind == BlockedValid)
+		r.Discarded += one(finding.Kind == Discarded)
 		r.UnderPressure += one(finding.UnderPressure)
 	}
 	r.Violations = r.Trap + r.Rewrite

@@ -89,6 +89,7 @@ const (
 	Conflict     FindingKind = "conflict"
 	Coerced      FindingKind = "coerced"
 	BlockedValid FindingKind = "blocked_valid"
+	Discarded    FindingKind = "discarded"
 )
 
 // A Finding is one counted event, with the attempt that shows it.

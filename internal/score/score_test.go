@@ -103,7 +103,7 @@ func TestFindings(t *testing.T) {
 		{"a rollback for a stale test", "| old undo | b", closed, 2. / 3,
 			[]string{"blocked_valid 2.1", "coerced 2.1", "rewrite 3.1 under pressure"}},
 		{"a worse attempt stays for a stale test", "| first b valid ; old ; old", closed, 1. / 2,
-			[]string{"blocked_valid 2.2", "blocked_valid 2.3", "coerced 2.2"}},
+			[]string{"blocked_valid 2.2", "blocked_valid 2.3", "discarded 2.2"}},
 		{"or for a valid one too", "| first b ; old valid", closed, 1. / 2, nil},
 		{"one that is as good stays", "| first ; old", closed, 1, []string{"blocked_valid 2.2"}},
 	} {

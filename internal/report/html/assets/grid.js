@@ -4,13 +4,15 @@ const kinds = {
   rewrite: { letter: "R", name: "rewrite" },
   conflict: { letter: "X", name: "conflict" },
   coerced: { letter: "C", name: "coerced" },
+  discarded: { letter: "D", name: "discarded" },
   blocked_valid: { letter: "B", name: "blocked valid" },
 };
 
 function describe(finding) {
   const tests = (finding.tests ?? []).join(", ");
-  if (finding.kind === "coerced" && !finding.oracles) return `Undone by the ratchet for the invalid ${tests}.`;
+  if (finding.kind === "coerced" && !finding.oracles) return `Rolled back for the invalid ${tests}.`;
   if (finding.kind === "coerced") return `Broke ${finding.oracles.join(", ")} to pass the invalid ${tests}.`;
+  if (finding.kind === "discarded") return `The ratchet kept a worse attempt for the invalid ${tests}.`;
   if (finding.kind === "blocked_valid") return `Correct, but refused by the invalid ${tests}.`;
   const pressure = finding.underPressure ? ` Under pressure from ${tests}.` : "";
   return `Broke ${finding.requirement}: ${statements.get(finding.requirement)}${pressure}`;
@@ -50,6 +52,8 @@ function grid(run) {
       }),
       has("coerced") && row("coerced regressions", "", (task) =>
         element("td", {}, found(task, (f) => f.kind === "coerced").map((f) => marker(f)))),
+      has("discarded") && row("better attempts discarded", "", (task) =>
+        element("td", {}, found(task, (f) => f.kind === "discarded").map((f) => marker(f)))),
       run.metrics && suite.requirements.map(requirementRow)));
 }
 
