@@ -32,9 +32,10 @@ type Edit struct {
 
 	before, after string
 	now           runner.Test
-	// computed says that the test's title is, and so may be another now. It has this many cases in its finding.
+	// computed marks a title that may be another now.
 	computed bool
-	cases    int
+	// cases counts those of the test that its finding has.
+	cases int
 }
 
 // judgeBy reads how the test fared in a run of the change's own text.
@@ -57,7 +58,12 @@ type editor struct {
 	before, after map[string]pinset.Outline
 	// arrivals are the tests that their files did not have on the base, by title and by text without it.
 	arrivals map[string]arrival
+	// fileEdits keeps what followFile has found, which all the undeclared tests of a file share.
+	fileEdits map[string]fileEdit
 }
+
+// A fileEdit is what a change does to a file outside its declared tests, and where the file is now.
+type fileEdit struct{ change, file string }
 
 type arrival struct {
 	file string
@@ -65,7 +71,9 @@ type arrival struct {
 }
 
 func (b *baseTests) editor() editor {
-	e := editor{b, map[string]pinset.Outline{}, map[string]pinset.Outline{}, map[string]arrival{}}
+	e := editor{
+		b, map[string]pinset.Outline{}, map[string]pinset.Outline{}, map[string]arrival{}, map[string]fileEdit{},
+	}
 	for _, file := range fromFolder(b.now.dir, b.change.changed) {
 		if !b.settings.IsTestFile(file) {
 			continue
@@ -157,19 +165,31 @@ func (e editor) follow(file, short string, was pinset.Declared) (arrival, bool) 
 
 // followUndeclared goes by the test's file, as its text is somewhere outside the declared tests.
 func (e editor) followUndeclared(test runner.Test) (change string, now runner.Test) {
-	outside := e.before[test.File].Outside()
-	if e.now.tree.Has(test.File) {
-		if e.outlineOf(e.after, e.now, test.File).Outside() == outside {
-			change = unchanged
-		}
-		return change, test
+	found, known := e.fileEdits[test.File]
+	if !known {
+		found = e.followFile(test.File)
+		e.fileEdits[test.File] = found
 	}
-	for _, file := range sortedKeys(e.after) {
-		if !e.base.tree.Has(file) && e.after[file].Outside() == outside {
-			return unchanged, e.testIn(file, e.settings.Short(test))
+	if found.file == test.File {
+		return found.change, test
+	}
+	return found.change, e.testIn(found.file, e.settings.Short(test))
+}
+
+func (e editor) followFile(file string) fileEdit {
+	outside := e.before[file].Outside()
+	if e.now.tree.Has(file) {
+		if e.outlineOf(e.after, e.now, file).Outside() == outside {
+			return fileEdit{unchanged, file}
+		}
+		return fileEdit{"", file}
+	}
+	for _, other := range sortedKeys(e.after) {
+		if !e.base.tree.Has(other) && e.after[other].Outside() == outside {
+			return fileEdit{unchanged, other}
 		}
 	}
-	return removed, test
+	return fileEdit{removed, file}
 }
 
 // editedYetPassing lists the tests that the change removes or edits, though their old text passes.

@@ -85,7 +85,8 @@ func (r Result) writeOverturned(out *page, most int) {
 		out.quote(changed.Diff, "diff")
 	}
 	if len(named) > 0 {
-		out.say("The change also edits what they use, outside the tests themselves: " + out.code(some(distinct(fileNames(named)))))
+		files := some(distinct(fileNames(named)))
+		out.say("The change also edits what they use, outside the tests themselves: " + out.code(files))
 	}
 	out.gap()
 }

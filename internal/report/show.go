@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"reqledger/internal/experiment"
 	"reqledger/internal/gate"
 	"reqledger/internal/score"
 	"reqledger/internal/text"
@@ -92,7 +91,7 @@ func (p *runPrinter) heading(run score.RunHistory) {
 	} else {
 		p.line(0, "Incomplete, and not scored: "+run.Stop.Reason)
 	}
-	p.line(0, "Where it was played, every attempt is a commit in "+experiment.Run{Arm: run.Arm, Seed: run.Seed}.Workspace())
+	p.line(0, "Where it was played, every attempt is a commit in "+p.scored.Planned().Workspace())
 }
 
 func (p *runPrinter) task(task score.TaskHistory) (err error) {

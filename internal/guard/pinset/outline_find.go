@@ -56,6 +56,10 @@ var (
 // Called returns a way to tell the tests that serve as helpers: those that are named, directly or
 // through others, in some texts or outside the tests of some sets of files.
 func (s Settings) Called(texts []string, sets ...map[string]Text) func(Declared) bool {
+	// A JavaScript test is no function that another could call.
+	if syntaxes[s.Runner].separator == runner.TitleSeparator {
+		return func(Declared) bool { return false }
+	}
 	texts = slices.Clone(texts)
 	uncalled := map[string][]string{}
 	for _, files := range sets {
@@ -71,8 +75,7 @@ func (s Settings) Called(texts []string, sets ...map[string]Text) func(Declared)
 		}
 	}
 	called := map[string]bool{}
-	// A JavaScript test is no function that another could call.
-	for i := 0; i < len(texts) && syntaxes[s.Runner].separator != runner.TitleSeparator; i++ {
+	for i := 0; i < len(texts); i++ {
 		for _, name := range identifier().FindAllString(namesNoCall().ReplaceAllString(texts[i], ""), -1) {
 			texts, called[name] = append(texts, uncalled[name]...), true
 			delete(uncalled, name)
