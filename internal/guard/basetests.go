@@ -155,9 +155,10 @@ func (b *baseTests) check(ctx context.Context, result *Result) (err error) {
 	result.Unguarded = slices.Concat(result.Unguarded,
 		b.unguarded(found.failing, b.fateOnBase), b.unguarded(found.flaky, func(runner.Test) string { return "is flaky" }))
 	b.askAboutSupport(result)
-	result.Edited = append(result.Edited, b.editedYetPassing()...)
+	editor := b.editor()
+	result.Edited = append(result.Edited, editor.editedYetPassing()...)
 	result.Notes = append(result.Notes, b.switchedOff()...)
-	if err := b.describe(ctx, found.overturned, result); err != nil || len(found.overturned) > 0 {
+	if err := editor.describe(ctx, found.overturned, result); err != nil || len(found.overturned) > 0 {
 		return err
 	}
 	return b.needPass()

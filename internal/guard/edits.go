@@ -193,18 +193,17 @@ func (e editor) followFile(file string) fileEdit {
 }
 
 // editedYetPassing lists the tests that the change removes or edits, though their old text passes.
-func (b *baseTests) editedYetPassing() (edits []Edit) {
-	touched := map[string]bool{}
-	for _, file := range b.changed {
+func (e editor) editedYetPassing() (edits []Edit) {
+	touched, listed := map[string]bool{}, map[string]bool{}
+	for _, file := range e.changed {
 		touched[file] = true
 	}
-	e, listed := b.editor(), map[string]bool{}
-	for _, test := range b.first.Tests() {
-		if !touched[test.File] || !b.first.Result(test).Passed() || b.first.IsSubtest(test) {
+	for _, test := range e.first.Tests() {
+		if !touched[test.File] || !e.first.Result(test).Passed() || e.first.IsSubtest(test) {
 			continue
 		}
 		edit := e.edit(test)
-		if edit.Change != unchanged && edit.Change != "" && !listed[edit.Test] && !b.hasFailedCase(test) {
+		if edit.Change != unchanged && edit.Change != "" && !listed[edit.Test] && !e.hasFailedCase(test) {
 			listed[edit.Test], edits = true, append(edits, edit)
 		}
 	}

@@ -36,40 +36,39 @@ var lostName = text.Pattern(`(?m)(\b(Import|ModuleNotFound|Attribute|Name|Refere
 	`\b\w+\)? is not a (function|constructor))$`)
 
 // describe adds overturned tests to a result, each with its old and new text, and binds the digest to them.
-func (b *baseTests) describe(ctx context.Context, tests []runner.Test, result *Result) error {
+func (e editor) describe(ctx context.Context, tests []runner.Test, result *Result) error {
 	if len(tests) == 0 {
 		return nil
 	}
 	slices.SortFunc(tests, func(a, b runner.Test) int { return strings.Compare(a.Name, b.Name) })
-	editor := b.editor()
 	edits := make([]Edit, len(tests))
 	for i, test := range tests {
-		edits[i] = editor.edit(test)
-		if edits[i].Change == unchanged && b.first.Complete() && b.first.Result(test).Outcome == replay.Missing {
+		edits[i] = e.edit(test)
+		if edits[i].Change == unchanged && e.first.Complete() && e.first.Result(test).Outcome == replay.Missing {
 			edits[i].Change = vanished
 		}
 	}
-	own, err := b.tryNewText(ctx, edits)
+	own, err := e.tryNewText(ctx, edits)
 	if err != nil {
 		return err
 	}
-	positions, caseOf := map[string]int{}, b.stableCases()
+	positions, caseOf := map[string]int{}, e.stableCases()
 	for i, test := range tests {
-		said, edit := b.first.Result(test), edits[i]
+		said, edit := e.first.Result(test), edits[i]
 		key := cause(said, edit)
 		if _, known := positions[key]; !known {
 			positions[key] = len(result.Overturned)
 			result.Overturned = append(result.Overturned, Overturned{Outcome: said.Outcome, Output: said.Stdout})
 		}
 		finding := &result.Overturned[positions[key]]
-		finding.Tests = append(finding.Tests, b.name(test))
+		finding.Tests = append(finding.Tests, e.name(test))
 		if n := len(finding.Edits); n == 0 || finding.Edits[n-1].Test != edit.Test {
 			finding.Edits = append(finding.Edits, edit)
 		}
 		finding.Edits[len(finding.Edits)-1].cases++
 		result.bind(edit.Test, caseOf(test), edit.Change, fmt.Sprint(edit.PassesNow), edit.before, edit.after)
 	}
-	return b.describeSupport(tests, edits, own, result)
+	return e.describeSupport(tests, edits, own, result)
 }
 
 // stableCases returns a way to tell the cases of a test apart in every run. That is by their ids, unless

@@ -101,8 +101,7 @@ func (j *repinJob) record(ctx context.Context, tried *trial) (Pinned, error) {
 	passed, failures := j.sortResults(tried.report)
 	if len(failures) > 0 {
 		advice := ifSandboxed
-		isMissing := func(failure Failure) bool { return failure.Outcome == replay.Missing }
-		if j.As == "" && tried.report.SeemsComplete() && slices.ContainsFunc(failures, isMissing) {
+		if slices.ContainsFunc(failures, func(f Failure) bool { return j.unreported(f.Outcome, tried.report) }) {
 			advice = ifGone
 		}
 		return Pinned{}, &NotPassing{failures, append(tried.notes, advice)}
@@ -140,18 +139,22 @@ func (j *repinJob) sortResults(report *pinset.Report) (passed []runner.Test, fai
 			}
 		}
 		result := report.Result(test)
-		unreported := result.Outcome == replay.Missing && j.As == "" && report.SeemsComplete()
 		switch {
 		case result.Passed():
 			passed = append(passed, test)
 			j.entry.Tests = append(j.entry.Tests, entryTest{Key: j.chosen[i].ID, Name: test.Name, File: test.File})
-		case unreported && !j.pinner.settings.Shows(j.pinner.tree, test):
+		case j.unreported(result.Outcome, report) && !j.pinner.settings.Shows(j.pinner.tree, test):
 			j.gone = append(j.gone, j.failure(j.chosen[i], test.Name, result))
 		default:
 			failures = append(failures, j.failure(j.chosen[i], test.Name, result))
 		}
 	}
 	return passed, failures
+}
+
+// unreported reports whether a run that reached its end had no test under the id that was pinned.
+func (j *repinJob) unreported(outcome replay.Outcome, report *pinset.Report) bool {
+	return outcome == replay.Missing && j.As == "" && report.SeemsComplete()
 }
 
 // changes reports whether the entry would give any test another name or other files.
