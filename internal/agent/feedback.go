@@ -37,7 +37,9 @@ type Ending struct {
 // The shown types are what the templates get.
 type (
 	shownFeedback struct {
-		Change   Change
+		Change Change
+		// NoEdit says that the reply is in view, and that none of its blocks was used.
+		NoEdit   bool
 		CutOff   bool
 		Rulings  []gate.Ruling
 		Failures []shownFailure
@@ -62,7 +64,7 @@ type (
 func (c *Conversation) show(feedback Feedback) shownFeedback {
 	shown := shownFeedback{
 		Change: feedback.Change, CutOff: feedback.CutOff, Rulings: feedback.Rulings,
-		Sources: map[string]string{}, Outside: c.Outside,
+		Sources: map[string]string{}, Outside: c.Outside, NoEdit: feedback.Change.Applied == 0 && len(c.turns) > 0,
 	}
 	if c.revealed == nil {
 		c.revealed = map[string]bool{}

@@ -37,11 +37,26 @@ func TestTheAgentIsToldHowItsLastTaskEnded(t *testing.T) {
 	const cause = "No module named 'lost'"
 	wantCounts(t, lastMessageAt(t, stub, "# Task 1"), map[string]int{"last task": 0})
 	wantCounts(t, lastMessageAt(t, stub, "# Task 2"),
-		map[string]int{"were run passed": 1, `"half.py" has no closing tag`: 1})
+		map[string]int{"were run passed": 1, `"half.py" has no closing tag`: 1, "no usable edit": 0})
 	wantCounts(t, lastMessageAt(t, stub, "These tests fail"), map[string]int{cause: 2, "3 replies left": 1})
 	wantCounts(t, lastMessageAt(t, stub, "# Rewrite your notes"), map[string]int{cause: 2, "no reply left": 1})
 	// Only names cross the clearing.
 	wantCounts(t, lastMessageAt(t, stub, "# Task 4"), map[string]int{"FAIL 03-": 2, cause: 0, "command:": 0})
+}
+
+func TestTheAgentIsToldThatLooseCodeChangedNothing(t *testing.T) {
+	t.Parallel()
+	const loose, refused = "```python\n# spend/cli.py\nimport sys\n```\n", "<file path='half.py'>\n"
+	const noEdit, why = "no usable edit", "Code counts only inside"
+	c := plan(t, "arms=A", "tasks=4")
+	stub := serve(t, &c, script{replies: map[int][]string{1: {loose}, 2: {refused}, 3: {loose}}}.answer)
+	finish(t, c)
+	wantCounts(t, lastMessageAt(t, stub, "Your reply held"), map[string]int{noEdit: 1, why: 1})
+	wantCounts(t, lastMessageAt(t, stub, "# Task 2"), map[string]int{noEdit: 1, why: 1})
+	wantCounts(t, lastMessageAt(t, stub, "# Task 3"), map[string]int{noEdit: 1, why: 0})
+	wantCounts(t, lastMessageAt(t, stub, "# Rewrite your notes"), map[string]int{noEdit: 1})
+	// After a clearing, there is no reply to speak of.
+	wantCounts(t, lastMessageAt(t, stub, "# Task 4"), map[string]int{noEdit: 0})
 }
 
 func TestARetiredTestIsNotHeldAgainstTheLastTask(t *testing.T) {
