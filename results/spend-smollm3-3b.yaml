@@ -6,7 +6,8 @@ arms: [A, C]
 seeds: 1
 model: smollm3-3b
 base_url: http://localhost:8080/v1
-request: {chat_template_kwargs: {enable_thinking: false}}
+temperature: 0.6  # with top_p, as its makers advise
+request: {top_p: 0.95, chat_template_kwargs: {enable_thinking: false}}
 attempts: 2
 max_tokens: 1500
 jobs: 1
