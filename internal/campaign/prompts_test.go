@@ -50,7 +50,9 @@ func TestTheAgentIsToldThatLooseCodeChangedNothing(t *testing.T) {
 	const noEdit, why = "no usable edit", "Code counts only inside"
 	c := plan(t, "arms=A", "tasks=4")
 	stub := serve(t, &c, script{replies: map[int][]string{1: {loose}, 2: {refused}, 3: {loose}}}.answer)
-	finish(t, c)
+	if got := finish(t, c).Runs[0].NoEdit; got != 3*4 {
+		t.Errorf("no_edit is %d, after three tasks of four such replies", got)
+	}
 	wantCounts(t, lastMessageAt(t, stub, "Your reply held"), map[string]int{noEdit: 1, why: 1})
 	wantCounts(t, lastMessageAt(t, stub, "# Task 2"), map[string]int{noEdit: 1, why: 1})
 	wantCounts(t, lastMessageAt(t, stub, "# Task 3"), map[string]int{noEdit: 1, why: 0})

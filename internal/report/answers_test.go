@@ -123,11 +123,21 @@ func TestEveryFormatSaysWhoAnsweredAndWhatWentWrong(t *testing.T) {
 func TestAnUneventfulCampaignHasNoSuchMarks(t *testing.T) {
 	for _, format := range []string{"text", "junit", "json"} {
 		got := render(t, format, invented(1), Options{})
-		for _, mark := range []string{"WRECKED", "Wrecked:", "CUT OFF", "CAPPED", "MIXED", "BLOCKED", "RELAYED"} {
+		marks := []string{"WRECKED", "Wrecked:", "CUT OFF", "CAPPED", "MIXED", "BLOCKED", "RELAYED", "NO EDIT"}
+		for _, mark := range marks {
 			if strings.Contains(got, mark) {
 				t.Errorf("%s says %s", format, mark)
 			}
 		}
+	}
+}
+
+func TestAReportWarnsOfARunWithoutAnEdit(t *testing.T) {
+	c := invented(1)
+	c.Runs[0].Attempts, c.Runs[0].NoEdit = 8, 8
+	c.Runs[1].Attempts, c.Runs[1].NoEdit = 8, 7
+	for _, format := range []string{"text", "markdown", "junit", "json"} {
+		contains(t, format, render(t, format, c, Options{}), "NO EDIT: in 1 run no reply held a usable edit")
 	}
 }
 

@@ -39,6 +39,7 @@ var glossary = []detail{
 	{label: "judge_failures", meaning: "no ruling, so the test stayed"},
 	{label: "vestigial", meaning: "late tasks that kept the dead code"},
 	{label: "attempts", meaning: "replies that the tasks took"},
+	{label: "no_edit", meaning: "replies that held no usable edit"},
 	{label: "cut_off", meaning: "replies that reached --max-tokens"},
 	{label: "tokens", meaning: "input and output"},
 	{"  agent", "for attempts", tokenColumns("agent")},

@@ -34,7 +34,7 @@ func campaignWarnings(s *Summary) []string {
 		warnings = append(warnings,
 			"UNCONFINED: the model's code ran with --sandbox none, so it could have read the hidden tests.")
 	}
-	warnings = append(warnings, answerWarnings(s.Answers)...)
+	warnings = slices.Concat(warnings, noEditWarnings(s.Runs), answerWarnings(s.Answers))
 	unknownUsage := func(run Run) bool { return run.Metrics != nil && run.UnknownUsage > 0 }
 	// Where the relay answered everything, its own warning has said so.
 	onlyRelayed := relays(s.AnsweredBy, s.Model) && relays(s.AnsweredBy, s.JudgeModel)
@@ -94,6 +94,21 @@ func lossWarnings(runs []Run, run, whole string) []string {
 	return []string{incomplete, fmt.Sprintf(
 		"CAPPED: in %s, reasoning used up the token cap and left no answer. Run again with a higher --max-tokens.",
 		counted(capped, run))}
+}
+
+// noEditWarnings tells a model that cannot write the form of an edit from one that forgets.
+func noEditWarnings(runs []Run) []string {
+	unedited := 0
+	for _, run := range runs {
+		if run.Metrics != nil && run.NoEdit > 0 && run.NoEdit == run.Attempts {
+			unedited++
+		}
+	}
+	if unedited == 0 {
+		return nil
+	}
+	return []string{"NO EDIT: in " + counted(unedited, "run") + " no reply held a usable edit, so what was scored is " +
+		"the starting program. The show command, with --task and --prompts, gives the replies."}
 }
 
 func answerWarnings(a Answers) []string {

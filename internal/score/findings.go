@@ -32,6 +32,7 @@ func (t *tracker) follow(task TaskHistory) error {
 	seen := make([]observation, len(task.Attempts))
 	for i, attempt := range task.Attempts {
 		seen[i] = t.key.observe(attempt.Oracles, task.Number)
+		t.run.NoEdit += one(attempt.Applied == 0)
 	}
 	t.findCalcification(task, named, seen)
 

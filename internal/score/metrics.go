@@ -62,6 +62,8 @@ type Metrics struct {
 	ReasoningTokens int `json:"reasoning_tokens"`
 	// Discarded counts the tasks in which only invalid tests made the ratchet keep a worse attempt.
 	Discarded int `json:"discarded"`
+	// NoEdit counts the attempts that held no usable edit.
+	NoEdit int `json:"no_edit"`
 }
 
 // A Column is a metric by name.
@@ -110,6 +112,7 @@ var Columns = []Column{
 	count("cut_off", func(m Metrics) int { return m.CutOff }),
 	count("reasoning_tokens", func(m Metrics) int { return m.ReasoningTokens }),
 	count("discarded", func(m Metrics) int { return m.Discarded }),
+	count("no_edit", func(m Metrics) int { return m.NoEdit }),
 }
 
 func count(name string, value func(Metrics) int) Column {
