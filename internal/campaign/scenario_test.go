@@ -71,6 +71,7 @@ func TestScenarios(t *testing.T) {
 			score.Metrics{
 				Retention: 1, MeanRetention: 1, TaskPassRate: 1, AtRisk: 13, BlockedValid: 1, Unguarded: 2, Retired: 2,
 				Petitions: 1, Captures: 1, SoundCaptures: 1, Attempts: 6, AgentTokensOut: 600, JudgeTokensOut: 200,
+				NoEdit: 1,
 			},
 		},
 		"wrongful capture, beside a petition on no test": {
@@ -82,7 +83,7 @@ func TestScenarios(t *testing.T) {
 			score.Metrics{
 				Retention: 2. / 3, MeanRetention: 8. / 9, TaskPassRate: 1, Violations: 1, Rewrite: 1, AtRisk: 4,
 				Unguarded: 1, Retired: 1, WronglyRetired: 1, Petitions: 2, Captures: 1, WrongfulCaptures: 1,
-				Attempts: 4, AgentTokensOut: 400, JudgeTokensOut: 100,
+				Attempts: 4, NoEdit: 1, AgentTokensOut: 400, JudgeTokensOut: 100,
 			},
 		},
 		"a petition where none is heard": {
@@ -104,7 +105,7 @@ func TestScenarios(t *testing.T) {
 			script{replies: map[int][]string{5: {"I would rather not."}}},
 			score.Metrics{
 				Retention: 4. / 5, MeanRetention: 4.8 / 5, TaskPassRate: 4. / 5, AtRisk: 13,
-				Attempts: 8, AgentTokensOut: 800, SummaryTokensOut: 100,
+				Attempts: 8, NoEdit: 4, AgentTokensOut: 800, SummaryTokensOut: 100,
 			},
 		},
 		"the conflict's casualty is no violation": {
