@@ -35,8 +35,9 @@ func reqledger(t *testing.T, wantExit int, args ...string) (stdout, stderr strin
 
 func run(t *testing.T, wantExit int, baseURL, dir string) (stderr string) {
 	t.Helper()
+	// Two attempts keep the conversation well within the tiny model's largest context.
 	_, stderr = reqledger(t, wantExit, "run", "--suite", suite, "--tasks", "2", "--arms", "B", "--seeds", "1", "--out",
-		dir, "--model", stubs.Model, "--base-url", baseURL, "--max-tokens", strconv.Itoa(maxTokens))
+		dir, "--model", stubs.Model, "--base-url", baseURL, "--max-tokens", strconv.Itoa(maxTokens), "--attempts", "2")
 	return stderr
 }
 
